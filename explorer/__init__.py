@@ -1,0 +1,1 @@
+"""Reelgraph: a visual explorer for knowledge-graph recommenders."""

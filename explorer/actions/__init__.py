@@ -1,0 +1,1 @@
+"""Each use case, once, for pages, the command and notebooks."""

@@ -1,0 +1,1 @@
+"""The graph database: client, embedded server, loading and queries."""

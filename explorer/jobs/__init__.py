@@ -1,0 +1,1 @@
+"""One queue on disk and a warm worker."""

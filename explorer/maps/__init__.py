@@ -1,0 +1,1 @@
+"""Projections of vectors, their neighbours and region names."""

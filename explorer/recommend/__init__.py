@@ -1,0 +1,1 @@
+"""Lists, reasons and guest profiles."""

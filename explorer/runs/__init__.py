@@ -1,0 +1,1 @@
+"""Training a run, storing it, sweeps and the papers' experiments."""
