@@ -1,0 +1,44 @@
+"""What the commands share: two options, JSON and tables on standard output, and progress on standard error."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.table import Table
+
+DatasetOption = Annotated[
+    str | None, typer.Option("--dataset", help="The dataset's name. Default: the one last imported, else starter.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON alone on standard output.")]
+
+# Names come from users' files, so nothing in them is read as markup.
+# A pipe has no width to fold a table to.
+out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, width=None if sys.stdout.isatty() else 10_000)
+err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+
+
+def print_json(content: object) -> None:
+    print(json.dumps(content, allow_nan=False))
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=None, pad_edge=False)
+    for column in columns:
+        table.add_column(column, overflow="fold")
+    for row in rows:
+        table.add_row(*("" if cell is None else str(cell) for cell in row))
+    out.print(table, soft_wrap=False)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, float | None], None]]:
+    """Yields `report(message, fraction)`; the fraction is None while the total is unknown."""
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=err, transient=True, disable=not err.is_terminal, redirect_stdout=False) as bar:
+        task = bar.add_task("Starting", total=1)
+        yield lambda message, fraction: bar.update(task, description=message, completed=fraction or 0)

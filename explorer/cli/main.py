@@ -1,0 +1,49 @@
+"""The entry point. A command's module imports what it needs only when it runs, so that `--help` is instant."""
+
+import importlib
+import importlib.util
+import sys
+
+import typer
+
+from explorer.actions.access import message_of
+from explorer.cli.common import err
+from explorer.errors import EXPECTED_ERRORS
+
+# Each command is the function of that name in the module of that name.
+COMMANDS = (
+    "import_",
+    "enrich",
+    "query",
+    "path",
+    "train",
+    "recommend",
+    "runs",
+    "sweep",
+    "reproduce",
+    "export",
+    "doctor",
+)
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback()(lambda: None)
+    for name in COMMANDS:
+        if importlib.util.find_spec(f"explorer.cli.{name}"):
+            app.command(name.rstrip("_"))(getattr(importlib.import_module(f"explorer.cli.{name}"), name))
+    return app
+
+
+def main() -> None:
+    try:
+        status = build_app()(prog_name="reelgraph", standalone_mode=False)
+    except EXPECTED_ERRORS as error:
+        err.print(message_of(error))
+        status = 1
+    except typer.TyperException as error:
+        err.print(message_of(error.format_message()))
+        status = 2
+    except typer.Abort:
+        status = 130
+    sys.exit(status)

@@ -1,0 +1,61 @@
+"""One version of a dataset, in memory. It is shared by all visitors, so nobody changes its frames."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from explorer.data.ontology import Ontology
+
+
+def node_key(kind: str, id_: str) -> str:
+    """The one string that names a node everywhere, such as `Movie:1101`."""
+    return f"{kind}:{id_}"
+
+
+def split_key(key: str) -> tuple[str, str]:
+    kind, _, id_ = key.partition(":")
+    return kind, id_
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Every frame has a plain range index, and every id is a string."""
+
+    ontology: Ontology
+    items: pd.DataFrame
+    """id, name, year (Int64, may be missing), and any further properties such as imdb_id or poster."""
+    users: pd.DataFrame
+    """id, and one text column for each attribute, such as age, gender and occupation."""
+    entities: pd.DataFrame
+    """kind, id, name of everything that is neither an item nor a user."""
+    facts: pd.DataFrame
+    """head, relation, tail, order (Int64); both ends are node keys. A benchmark's own split is in `part`."""
+    ratings: pd.DataFrame
+    """user, item (categoricals whose codes are rows of `users` and `items`), value (float32), time (Int64 seconds)."""
+    liked_from: float = 4.0
+    """The lowest value that means "liked". Plays and clicks all have the value 1, and so does this."""
+
+    @cached_property
+    def nodes(self) -> pd.DataFrame:
+        """kind, id, name, year and label (the name with its year) by node key: items, then entities, then users."""
+        user = self.ontology.user
+        nodes = pd.concat(
+            [
+                self.items[["id", "name", "year"]].assign(kind=self.ontology.item.label),
+                self.entities[["kind", "id", "name"]],
+                self.users[["id"]].assign(kind=user.label, name=user.noun.capitalize() + " " + self.users["id"]),
+            ]
+        )
+        nodes = nodes.astype({"kind": "str", "id": "str", "name": "str", "year": "Int64"})
+        nodes.index = pd.Index(nodes["kind"] + ":" + nodes["id"], name="key")
+        nodes["label"] = nodes["name"].where(
+            nodes["year"].isna(), nodes["name"] + " (" + nodes["year"].astype("str") + ")"
+        )
+        return nodes
+
+    def item_key(self, item_id: str) -> str:
+        return node_key(self.ontology.item.label, item_id)
+
+    def user_key(self, user_id: str) -> str:
+        return node_key(self.ontology.user.label, user_id)

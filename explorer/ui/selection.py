@@ -1,0 +1,47 @@
+"""What the reader has chosen. It follows them from page to page, and the address bar reproduces it.
+
+Shared names: `node` (the selected node's key), `user` (a user id), `run` (a run id) and `dataset` (its name).
+"""
+
+from typing import NoReturn
+
+import streamlit as st
+
+
+def recall(name: str, default: str | None = None) -> str | None:
+    """The choice made in this tab, else the one in the address, else `default`."""
+    chosen = _chosen()
+    value = chosen[name] if name in chosen else st.query_params.get(name)
+    remember(name, value)
+    return default if value is None else value
+
+
+def remember(name: str, value: str | None) -> None:
+    _chosen()[name] = value
+    # Each write to the address is a message to the browser and a history entry, so write only changes.
+    if value is None:
+        st.query_params.pop(name, None)
+    elif st.query_params.get(name) != value:
+        st.query_params[name] = value
+
+
+def go(page: str, **choices: str | None) -> NoReturn:
+    """Opens a page, such as "Paths", with these choices made."""
+    _chosen().update(choices)
+    st.switch_page(script_of(page))
+
+
+def switch_dataset(name: str) -> None:
+    """Forgets every choice, since they all named things in the previous dataset."""
+    st.session_state.clear()
+    st.query_params.clear()
+    remember("dataset", name)
+
+
+def script_of(page: str) -> str:
+    return "streamlit_app.py" if page == "Home" else f"pages/{page}.py"
+
+
+def _chosen() -> dict[str, str | None]:
+    chosen: dict[str, str | None] = st.session_state.setdefault("chosen", {})
+    return chosen

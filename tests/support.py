@@ -1,0 +1,72 @@
+"""Helpers for tests that drive Reelgraph from outside, as a user does."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+import pytest
+
+ROOT = Path(__file__).parents[1]
+SHARED_DATA = ROOT.parent / "shared" / "data"
+COMMAND = [sys.executable, "-m", "explorer.cli"]
+
+
+def missing(reason):
+    """Skips for want of Chromium or Neo4j, except under .ci/run, which installs both."""
+    if os.environ.get("REELGRAPH_REQUIRE_SERVICES"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+def reelgraph(*arguments, env=None):
+    command = [*COMMAND, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", cwd=ROOT, env={**os.environ, **(env or {})})
+
+
+def reelgraph_json(*arguments, env=None):
+    result = reelgraph(*arguments, "--json", env=env)
+    assert result.returncode == 0, result.stderr
+    return json.loads(result.stdout)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"still waiting after {seconds} s"
+        time.sleep(0.05)
+    return result
+
+
+def answers(url):
+    try:
+        httpx.get(f"{url}/_stcore/health", trust_env=False)
+    except httpx.TransportError:
+        return False
+    return True
+
+
+@contextmanager
+def running_app(home, env=None, script=ROOT / "streamlit_app.py"):
+    """Yields the address of the app, started on loopback with this workspace."""
+    port = free_port()
+    options = [f"--server.port={port}", "--server.headless=true", "--server.address=127.0.0.1"]
+    command = [sys.executable, "-m", "streamlit", "run", str(script), *options, "--browser.gatherUsageStats=false"]
+    process = subprocess.Popen(command, cwd=ROOT, env={**os.environ, "REELGRAPH_HOME": str(home), **(env or {})})
+    url = f"http://127.0.0.1:{port}"
+    try:
+        wait_for(lambda: answers(url))
+        yield url
+    finally:
+        process.kill()
+        process.wait()
