@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from explorer.data.ontology import Ontology
 
@@ -59,3 +62,28 @@ class Dataset:
 
     def user_key(self, user_id: str) -> str:
         return node_key(self.ontology.user.label, user_id)
+
+    def counts(self) -> dict[str, int]:
+        keys = self.ontology.item.label + ":" + self.items["id"]
+        return {
+            "users": len(self.users),
+            "items": len(self.items),
+            "ratings": len(self.ratings),
+            "entities": len(self.items) + len(self.entities),
+            "facts": len(self.facts),
+            "items_with_facts": int((among(keys, self.facts["head"]) | among(keys, self.facts["tail"])).sum()),
+        }
+
+    def kind_counts(self) -> dict[str, int]:
+        others = self.entities["kind"].value_counts()
+        return {
+            self.ontology.item.label: len(self.items),
+            self.ontology.user.label: len(self.users),
+            **{kind.label: int(others.get(kind.label, 0)) for kind in self.ontology.others},
+        }
+
+
+def among(texts: pd.Series, known: pd.Series | pd.Index) -> np.ndarray:
+    """`isin` for text. That of pandas walks through `known` in Python, which takes seconds for a large set."""
+    found = pc.is_in(pa.array(texts, pa.large_string()), value_set=pa.array(known, pa.large_string()))
+    return np.asarray(found)
