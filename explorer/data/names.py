@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from rapidfuzz import process
@@ -99,8 +100,12 @@ def _folded(text: str) -> str:
 class _NameIndex:
     def __init__(self, dataset: Dataset) -> None:
         nodes = dataset.nodes
+        # There is an entry for each node, and then one for each item's other title.
+        others = dataset.items.get("other_title", pd.Series(dtype="str")).dropna()
+        self._node_count, self._other_rows = len(nodes), others.index.to_numpy(int)
         self._names, self._labels = (
-            fold(pa.array(nodes[column].to_numpy(object), pa.large_string())) for column in ("name", "label")
+            fold(pa.array([*nodes[column].to_numpy(object), *others], pa.large_string()))
+            for column in ("name", "label")
         )
         self._lengths = pc.utf8_length(self._names).to_numpy()
         self._kind_codes, self._kinds = nodes["kind"].factorize()
@@ -117,19 +122,27 @@ class _NameIndex:
         return np.array([kinds is None or kind in kinds for kind in self._kinds], bool)[self._kind_codes]
 
     def named(self, text: str) -> np.ndarray:
-        folded = _folded(text)
+        return self._by_node(~self._equal_to(_folded(text))) == 0
+
+    def _by_node(self, ranks: np.ndarray) -> np.ndarray:
+        best = ranks[: self._node_count].copy()
+        best[self._other_rows] = np.minimum(best[self._other_rows], ranks[self._node_count :])
+        return best
+
+    def _equal_to(self, folded: str) -> np.ndarray:
         return _mask(pc.or_(pc.equal(self._names, folded), pc.equal(self._labels, folded)))
 
     def ranks(self, text: str, allowed: np.ndarray, wanted: int) -> np.ndarray:
         """Lower is better, and infinite is no match."""
         folded = _folded(text)
         words = folded.split()[:MOST_WORDS]
+        allowed = np.concatenate([allowed, allowed[self._other_rows]])
         ranks = np.full(len(allowed), np.inf)
         if not words:
-            return ranks
+            return self._by_node(ranks)
         begun = [_mask(pc.starts_with(self._vocabulary, word)) for word in words]
         ranks[self._holding_all(begun) & allowed] = 1
-        ranks[self.named(text) & allowed] = 0
+        ranks[self._equal_to(folded) & allowed] = 0
         if np.isfinite(ranks).sum() < wanted:
             near = [starts | self._near(word) for word, starts in zip(words, begun, strict=True)]
             rows = np.flatnonzero(self._holding_all(near) & allowed & np.isinf(ranks))
@@ -142,7 +155,7 @@ class _NameIndex:
             names = self._names.take(rows).to_pylist()
             edits = process.cdist([folded], names, scorer=OSA.distance, score_cutoff=most)[0]
             ranks[rows[edits <= most]] = edits[edits <= most]
-        return ranks
+        return self._by_node(ranks)
 
     def _near(self, word: str) -> np.ndarray:
         if len(word) < 4 or word.isdigit():

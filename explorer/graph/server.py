@@ -1,0 +1,121 @@
+"""The embedded database's process: ArcadeDB behind Bolt, on loopback, for as long as anyone holds a lease."""
+
+import json
+import os
+import secrets
+import shutil
+import socket
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import psutil
+from filelock import FileLock, Timeout
+
+from explorer.data import processes, workspace
+from explorer.errors import UserError
+
+LINGER_SECONDS = 15
+"""So that one command after another finds the server still running."""
+LONGEST_COMMAND_SECONDS = 90
+READER = "reader"
+
+JVM_OPTIONS = (
+    "-XX:+ExitOnOutOfMemoryError",
+    "-XX:+UseSerialGC",
+    "-Xms128m",
+    f"-Darcadedb.command.timeout={LONGEST_COMMAND_SECONDS * 1000}",
+    "-Darcadedb.queryMaxConcurrent=0",
+    "-Darcadedb.queryMaxHeapElementsAllowedPerOp=5000000",
+    "-Darcadedb.opencypher.loadCsv.allowFileUrls=false",
+    "-Darcadedb.opencypher.loadCsv.allowRemoteUrls=false",
+    "-Darcadedb.polyglotEngineEnabled=false",
+)
+READ_ONLY_GROUP = {"access": [], "resultSetLimit": -1, "readTimeout": -1, "types": {"*": {"access": ["readRecord"]}}}
+
+
+def serve(folder: Path) -> None:
+    import jpype
+    from arcadedb_embedded import ArcadeDBServer
+
+    _discard_changed_databases(folder)
+    # The users of the last start, and their passwords, are not kept.
+    shutil.rmtree(folder / "config", ignore_errors=True)
+    passwords = {"root": secrets.token_hex(16), READER: secrets.token_hex(16)}
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        unused = min(probe.getsockname()[1], 65_500)
+    config = {
+        "host": "127.0.0.1",
+        # The engine takes the first free port of a range, and leaves port 0 to the system.
+        "http_port": f"{unused}-{unused + 30}",
+        "bolt_port": 0,
+        "server_plugins": "Bolt:com.arcadedb.bolt.BoltProtocolPlugin",
+        "server_databaseLoadAtStartup": False,
+        "serverMetrics": False,
+        # Stretching protects weak passwords, and these are random.
+        "server_saltIterations": 1000,
+    }
+    server = ArcadeDBServer(str(folder), passwords["root"], config, {"heap_size": "2g", "jvm_args": JVM_OPTIONS})
+    server.start()
+    engine, as_json = server._java_server, jpype.JClass("com.arcadedb.serializer.json.JSONObject")
+    security = engine.getSecurity()
+    security.saveGroup("*", READER, as_json(json.dumps(READ_ONLY_GROUP)))
+    password = str(security.encodePassword(passwords[READER]))
+    security.createUser(as_json(json.dumps({"name": READER, "password": password, "databases": {"*": [READER]}})))
+
+    me = psutil.Process()
+    address = {
+        "pid": me.pid,
+        "started": me.create_time(),
+        "bolt_port": next(int(plugin.getPort()) for plugin in engine.getPlugins() if hasattr(plugin, "getPort")),
+        "http_port": int(engine.getHttpServer().getPort()),
+        "passwords": passwords,
+    }
+    workspace.write_json(folder / "address.json", address, durable=False)
+    _wait_until_unused(folder)
+    server.stop()
+    workspace.write_json(folder / "closed.json", {"files": _inventory(folder)})
+
+
+def _wait_until_unused(folder: Path) -> None:
+    used_at = time.monotonic()
+    while (folder / "address.json").exists():
+        if processes.has_leases(folder / "leases"):
+            used_at = time.monotonic()
+        elif time.monotonic() - used_at > LINGER_SECONDS:
+            (folder / "address.json").unlink(missing_ok=True)
+        time.sleep(0.25)
+
+
+def _inventory(folder: Path) -> dict[str, Any]:
+    return {
+        database.name: {file.name: [file.stat().st_size, file.stat().st_mtime_ns] for file in database.iterdir()}
+        for database in folder.glob("databases/*/")
+    }
+
+
+def _discard_changed_databases(folder: Path) -> None:
+    """The engine has no checksums, so a database whose files changed while it was closed is not trusted."""
+    try:
+        left = workspace.read_json(folder / "closed.json")["files"]
+    except FileNotFoundError:
+        # It was killed, and recovers from its own log.
+        return
+    except UserError:
+        left = {}
+    for name, files in _inventory(folder).items():
+        if files != left.get(name):
+            workspace.remove_folder(folder / "databases" / name)
+    (folder / "closed.json").unlink()
+
+
+if __name__ == "__main__":
+    try:
+        # Checks of whether the lock is held take it for a moment.
+        with FileLock(Path(sys.argv[1]) / "server.lock", timeout=2):
+            serve(Path(sys.argv[1]))
+    except Timeout:
+        sys.exit("The embedded database is running already.")
+    # A runaway query's thread would keep the Java runtime from ending.
+    os._exit(0)
