@@ -29,7 +29,11 @@ def import_(
     links: Annotated[Path | None, _file("IMDb and TMDb ids, as in MovieLens's links.csv.")] = None,
     map_: Annotated[
         list[str] | None,
-        typer.Option("--map", metavar="[TABLE.]FIELD=COLUMN", help="Choose a column, as in ratings.user=Customer."),
+        typer.Option(
+            "--map",
+            metavar="[TABLE.]FIELD=COLUMN",
+            help="Choose a column, as in ratings.user=Customer; for neo4j, items=Movie.",
+        ),
     ] = None,
     noun: Annotated[str | None, typer.Option(help="What an item is called, such as film or book.")] = None,
     liked_from: Annotated[float | None, typer.Option(help="The lowest rating that means liked.")] = None,
@@ -39,6 +43,13 @@ def import_(
     as_json: JsonOption = False,
 ) -> None:
     """Import ratings, a catalogue, credits or facts as a dataset."""
+    if source == "neo4j" and not Path(source).exists():
+        from explorer.actions.neo4j import import_neo4j
+
+        with progress_bar() as progress:
+            info = import_neo4j(name, replace, _chosen_columns(map_ or []).get("ratings", {}), progress)
+        print_report(info, as_json)
+        return
     from explorer.actions import datasets
     from explorer.data.sources import Source
 

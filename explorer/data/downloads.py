@@ -14,10 +14,10 @@ ADDRESS_VARIABLE = "REELGRAPH_MOVIELENS_URL"
 ADDRESS = "https://files.grouplens.org/datasets/movielens"
 TIMEOUT = httpx.Timeout(30, connect=5)
 
-# An edition without a published sha256 is checked by the zip's own checksums, as it is read.
+# An edition without a published checksum is checked by the zip's own checksums, as it is read.
 EDITIONS = {
-    "ml-1m": "a6898adb50b9ca05aa231689da44c217cb524e7ebd39d264c56e2832f2c54e20",
-    "ml-100k": None,
+    "ml-1m": "sha256:a6898adb50b9ca05aa231689da44c217cb524e7ebd39d264c56e2832f2c54e20",
+    "ml-100k": "md5:0e33842e24a9c977be4e0107933c0723",
     "ml-latest-small": None,
 }
 
@@ -25,7 +25,8 @@ EDITIONS = {
 def download(edition: str, folder: Path, progress: Progress) -> Path:
     address = f"{os.environ.get(ADDRESS_VARIABLE, ADDRESS).rstrip('/')}/{edition}.zip"
     advice = f"You can also download {ADDRESS}/{edition}.zip yourself and import that file."
-    path, checksum = folder / f"{edition}.zip", hashlib.sha256()
+    algorithm, _, published = (EDITIONS[edition] or "sha256").partition(":")
+    path, checksum = folder / f"{edition}.zip", hashlib.new(algorithm, usedforsecurity=False)
     progress(f"Downloading {path.name}", None)
     try:
         with httpx.stream("GET", address, timeout=TIMEOUT, follow_redirects=True) as reply, path.open("wb") as file:
@@ -40,7 +41,7 @@ def download(edition: str, folder: Path, progress: Progress) -> Path:
                 progress(f"Downloading {path.name} ({file.tell() / 1e6:.1f} MB)", fraction)
     except httpx.HTTPError as error:
         raise UserError(f"{path.name} could not be downloaded ({error or type(error).__name__}). {advice}") from error
-    if EDITIONS[edition] not in (None, checksum.hexdigest()):
+    if published and published != checksum.hexdigest():
         raise UserError(
             f"The downloaded {path.name} does not have its published checksum, so it was not used. {advice}"
         )

@@ -30,6 +30,8 @@ class Draft:
     """None lets it follow from the scale."""
     decimal: Decimal | None = None
     dates: DateOrder | None = None
+    columns_confirmed: bool = False
+    """Whether the user chose the columns of the ratings, which settles the doubt that they are swapped."""
     existing: Dataset | None = None
     """The version that this draft adds to."""
     report: Report = field(default_factory=Report)

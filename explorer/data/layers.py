@@ -57,12 +57,14 @@ def stack(base: Dataset, addition: Dataset) -> Dataset:
     """The base with an addition on top. Every node and fact keeps its row, and a new rating replaces an old one."""
     items = _append(base.items, addition.items[~among(addition.items["id"], base.items["id"])])
     users = _append(base.users, addition.users[~among(addition.users["id"], base.users["id"])])
-    ratings = pd.concat([_recoded(layer.ratings, users, items) for layer in (base, addition)], ignore_index=True)
+    ratings = base.ratings.assign(
+        user=by_row(base.ratings["user"].cat.codes.to_numpy(), users),
+        item=by_row(base.ratings["item"].cat.codes.to_numpy(), items),
+    )
     if len(addition.ratings):
-        pairs = pair_codes(ratings)
-        old, new = pairs[: len(base.ratings)], pairs[len(base.ratings) :]
-        replaced = np.flatnonzero(pd.Series(old).isin(new))
-        ratings = ratings.drop(index=replaced).reset_index(drop=True)
+        new = _recoded(addition.ratings, users, items)
+        replaced = pd.Series(pair_codes(ratings)).isin(pair_codes(new))
+        ratings = pd.concat([ratings[~replaced] if replaced.any() else ratings, new], ignore_index=True)
     entities, facts = _append(base.entities, addition.entities), _append(base.facts, addition.facts)
     return Dataset(addition.ontology, items, users, entities, facts, ratings, addition.liked_from)
 

@@ -46,6 +46,16 @@ class Ontology(Declaration):
     def relation(self, type_: str) -> Relation:
         return next(relation for relation in self.relations if relation.type == type_)
 
+    def item_relations(self) -> list[tuple[Relation, Kind]]:
+        """The relations between the items and another kind, each with that kind."""
+        others = {kind.label: kind for kind in self.others}
+        return [
+            (relation, others[far])
+            for relation in self.relations
+            for near, far in ((relation.head, relation.tail), (relation.tail, relation.head))
+            if near == self.item.label and far in others
+        ]
+
 
 USER = Kind(label="User", noun="user", plural="users", id_property="userId")
 

@@ -70,21 +70,32 @@ def read_parts(path: Path, role: str | None = None) -> tuple[list[Part], list[st
     return parts, [file.name for file in unread]
 
 
-def role_by_columns(table: Table) -> str:
+def role_by_content(table: Table) -> str:
+    """What the columns say for certain, else what the file's name says, else the likeliest."""
+    named = _role_by_name(table.file.lower())
     if table.header == columns.numbered(len(table.header)):
-        worded = len(table.header) == 3 and table.rows.iloc[:100, 1:].map(lambda cell: any(map(str.isalpha, cell)))
-        return _role_by_name(table.file.lower()) or (
-            "facts" if worded is not False and worded.all(axis=None) else "ratings"
+        are_triples = len(table.header) == 3 and table.rows.iloc[:100, 1].str.contains("[A-Za-z]").all()
+        return named or (
+            "facts" if are_triples and not table.rows.iloc[:100, 2].str.fullmatch(r"[\d.,]+").all() else "ratings"
         )
     if credits.is_kaggle(table):
         return "credits"
     found = {role: columns.recognise(role, table.header) for role in columns.FIELDS}
-    complete = [role for role in ("ratings", "credits", "facts") if set(columns.REQUIRED[role]) <= set(found[role])]
-    if complete:
-        return complete[0]
-    if ("name" in found["items"] and "rating" not in found["ratings"]) or len(found["items"]) > 3:
-        return "items"
-    return _role_by_name(table.file.lower()) or "ratings"
+    lists_items = "id" in found["items"] and table.rows[found["items"]["id"]].iloc[:1000].duplicated().mean() < 0.05
+    for role in ("ratings", "credits", "facts"):
+        # A catalogue can have a name, and a category or a type, but it has one row for each item.
+        is_catalogue = role != "ratings" and lists_items and len(table.header) > 3 and named != role
+        if set(columns.REQUIRED[role]) <= set(found[role]) and not is_catalogue:
+            return role
+    if named:
+        return named
+    if (
+        "user" in found["ratings"]
+        and "rating" not in found["ratings"]
+        and table.rows[found["ratings"]["user"]].is_unique
+    ):
+        return "users"
+    return "items" if lists_items and "name" in found["items"] and "user" not in found["ratings"] else "ratings"
 
 
 def _role_by_format(file: InputFile) -> str | None:
@@ -121,4 +132,4 @@ def _read(file: InputFile, role: str | None, *, alone: bool) -> list[Part]:
     if len(sheets) > 1 and wanted:
         return [Part(its, read_table(f"{name}, sheet {sheet}", content, sheet=sheet)) for sheet, its in wanted.items()]
     table = read_table(name, content)
-    return [Part(role or role_by_columns(table), table)]
+    return [Part(role or role_by_content(table), table)]

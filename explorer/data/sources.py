@@ -1,6 +1,5 @@
 """From a user's files to a validated dataset and its report."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -36,12 +35,23 @@ class Source(BaseModel):
     """A zip, a folder or a table, whose roles are recognised."""
     tables: dict[str, Path] = {}
     """Further files by role: ratings, items, users, credits, facts or links."""
+    others: list[tuple[Path, str | None]] = []
+    """Any number of further files, each with its role or None to have that recognised."""
     columns: dict[str, dict[str, str]] = {}
-    """By role, the column for a field, where the usual names do not find it. "" means none."""
+    """By role or by file name, the column for a field, where the usual names do not find it. "" means none."""
     noun: str | None = None
     liked_from: float | None = None
     decimal: values.Decimal | None = None
     dates: values.DateOrder | None = None
+
+    @property
+    def inputs(self) -> list[tuple[Path, str | None]]:
+        # Whoever chooses the columns of the ratings has said what the one table is.
+        first = [(self.path, "ratings" if "ratings" in self.columns else None)] if self.path else []
+        return [*first, *((path, role) for role, path in self.tables.items()), *self.others]
+
+    def chosen_columns(self, part: Part) -> dict[str, str]:
+        return self.columns.get(part.table.file) or self.columns.get(part.role, {})
 
 
 def read_source(
@@ -49,55 +59,35 @@ def read_source(
 ) -> tuple[Dataset, Report, str]:
     """The dataset, its report and its terms of use. With `existing`, the layer to add to that."""
     parts, unread = gather(source, progress)
-    for role in set(source.columns) - {part.role for part in parts}:
-        raise UserError(f"Columns are chosen for “{role}”, but no table was read as that.")
-    mappings = [part.mapping(source.columns.get(part.role, {})) for part in parts]
-    plain_graph = {part.role for part in parts} == {"facts"} and (
-        existing is None or existing.ontology.item == facts.ENTITY
-    )
-    noun = source.noun or ("entity" if plain_graph else _noun(parts, mappings))
+    if stray := set(source.columns) - {name for part in parts for name in (part.role, part.table.file)}:
+        raise UserError(f"Columns are chosen for “{min(stray)}”, but no table was read as that.")
+    mappings = [part.mapping(source.chosen_columns(part)) for part in parts]
+    only_facts = {part.role for part in parts} == {"facts"}
+    noun = source.noun or ("entity" if only_facts else _noun(parts, mappings))
     ontology = existing.ontology if existing else vocabulary.ontology_for(noun)
     draft = Draft(ontology, liked_from=source.liked_from, decimal=source.decimal, dates=source.dates, existing=existing)
+    draft.columns_confirmed = any(part.role == "ratings" and "user" in source.chosen_columns(part) for part in parts)
     draft.report.notes += [f"Not read: {', '.join(unread[:20])}."] if unread else []
-    item_of = next((recbole.items_by_entity(part.table) for part in parts if part.role == "entity links"), None)
-    kaggle_catalogues = []
     for number, (part, mapping) in enumerate(zip(parts, mappings, strict=True)):
         progress(f"Checking {part.table.file}", 0.4 + 0.4 * number / len(parts))
-        table = _fields(draft, part, mapping)
-        if part.role == "items" and _is_kaggle_catalogue(part.table):
-            kaggle_catalogues.append(table.with_rows(table.rows.assign(tmdb_id=table.rows["id"])))
-        elif part.role in ("items", "links", "users"):
-            {"items": items.add_items, "links": items.add_links, "users": users.add_users}[part.role](draft, table)
-        if number + 1 == sum(other.role in ("items", "links") for other in parts):
-            _add_kaggle_catalogues(draft, kaggle_catalogues, parts)
-        if part.role == "ratings":
-            ratings.add_ratings(draft, _with_own_catalogue(draft, part, mapping, table))
-        elif part.role == "credits":
-            _add_credits(draft, table, mapping["item"])
-        elif part.role == "facts" and plain_graph:
-            keeps_split = {other.split for other in parts} == {"train", "valid", "test"}
-            facts.add_plain_graph(draft, table.with_rows(table.rows.assign(part=part.split)) if keeps_split else table)
-        elif part.role == "facts":
-            facts.add_facts(draft, table, item_of)
-    confirmed = "user" in source.columns.get("ratings", {})
-    draft.ratings = [replace(table, strict=table.strict or confirmed) for table in draft.ratings]
+        _add(draft, part, mapping, parts)
     progress("Merging and checking ids", 0.8)
     return validate(draft), draft.report, movielens.TERMS if any(part.is_movielens for part in parts) else ""
 
 
 def gather(source: Source, progress: Progress = quietly) -> tuple[list[Part], list[str]]:
     """The source's tables in the order in which they are checked, and the names of the files left unread."""
-    paths: list[tuple[str | None, Path]] = [(None, source.path)] if source.path else []
     parts, unread = [], []
-    for number, (role, path) in enumerate(paths := [*paths, *source.tables.items()]):
+    for number, (path, role) in enumerate(source.inputs):
         if role not in (None, *_ORDER):
             raise UserError(f"“{role}” is not a kind of table. The kinds are: {', '.join(columns.FIELDS)} and links.")
-        progress(f"Reading {path.name}", 0.4 * number / len(paths))
+        progress(f"Reading {path.name}", 0.4 * number / len(source.inputs))
         more, left = read_parts(path, role)
-        parts, unread = parts + more, unread + left
+        parts += more
+        unread += left
     if not parts:
         raise UserError("Choose a file to read.")
-    return sorted(parts, key=lambda part: (_ORDER.index(part.role), part.split != "train")), unread
+    return sorted(parts, key=_turn), unread
 
 
 def read_starter() -> tuple[Dataset, Report, str]:
@@ -160,27 +150,51 @@ def _with_own_catalogue(draft: Draft, part: Part, mapping: dict[str, str], table
     return table
 
 
-def _is_kaggle_catalogue(table: Table) -> bool:
-    return {"id", "production_companies", "original_title", "vote_average"} <= set(table.header)
+def _turn(part: Part) -> tuple[float, bool]:
+    return _ORDER.index("links") + 0.5 if _is_kaggle_catalogue(part) else _ORDER.index(part.role), part.split != "train"
 
 
-def _add_kaggle_catalogues(draft: Draft, catalogues: list[Table], parts: list[Part]) -> None:
-    """Their ids are TMDb's. Beside MovieLens's ids, they are matched through the links."""
-    has_other_ids = draft.items or draft.existing or any("movieId" in part.table.header for part in parts)
-    for table in catalogues:
-        if has_other_ids:
-            matched = references.by_outside_id(draft.known_items(), table, "id", "tmdb_id")
-            table = references.keep_matched(draft, matched, "id", table.rows["id"])
-            table = table.with_rows(table.rows[~table.rows.index.duplicated()])
+def _add(draft: Draft, part: Part, mapping: dict[str, str], parts: list[Part]) -> None:
+    table = _fields(draft, part, mapping)
+    has_movielens_ids = any("movieId" in other.table.header for other in parts)
+    if _is_kaggle_catalogue(part):
+        _add_kaggle_catalogue(draft, table, has_other_ids=bool(draft.items or draft.existing or has_movielens_ids))
+    elif part.role == "items":
         items.add_items(draft, table)
-
-
-def _add_credits(draft: Draft, table: Table, item_column: str) -> None:
-    if "crew" in table.rows:
+    elif part.role == "links":
+        items.add_links(draft, table)
+    elif part.role == "users":
+        users.add_users(draft, table)
+    elif part.role == "ratings":
+        ratings.add_ratings(draft, _with_own_catalogue(draft, part, mapping, table))
+    elif part.role == "credits" and "crew" in mapping:
         credits.add_kaggle_credits(draft, table)
+    elif part.role == "credits":
+        outside = {"imdbid": "imdb_id", "tconst": "imdb_id", "tmdbid": "tmdb_id"}.get(columns.plain(mapping["item"]))
+        credits.add_credits(draft, table, outside if has_movielens_ids or outside in draft.known_items() else None)
+    elif part.role == "facts":
+        _add_facts(draft, part, table, parts)
+
+
+def _add_facts(draft: Draft, part: Part, table: Table, parts: list[Part]) -> None:
+    if {other.role for other in parts} == {"facts"} and (not draft.existing or draft.ontology.item == facts.ENTITY):
+        keeps_split = {other.split for other in parts} == {"train", "valid", "test"}
+        facts.add_plain_graph(draft, table.with_rows(table.rows.assign(part=part.split)) if keeps_split else table)
     else:
-        outside = {"imdbid": "imdb_id", "tconst": "imdb_id", "tmdbid": "tmdb_id"}.get(columns.plain(item_column))
-        has_other_ids = outside in draft.known_items() or any(
-            read.columns.get("item") == "movieId" for read in draft.report.read
-        )
-        credits.add_credits(draft, table, outside if has_other_ids else None)
+        links = next((other.table for other in parts if other.role == "entity links"), None)
+        facts.add_facts(draft, table, recbole.items_by_entity(links) if links else None)
+
+
+def _is_kaggle_catalogue(part: Part) -> bool:
+    kaggles = {"id", "production_companies", "original_title", "vote_average"}
+    return part.role == "items" and kaggles <= set(part.table.header)
+
+
+def _add_kaggle_catalogue(draft: Draft, table: Table, *, has_other_ids: bool) -> None:
+    """Its ids are TMDb's. Beside MovieLens's, which look the same, they are matched through the links."""
+    table = table.with_rows(table.rows.assign(tmdb_id=table.rows["id"]))
+    if has_other_ids:
+        matched = references.by_outside_id(draft.known_items(), table, "id", "tmdb_id")
+        table = references.keep_matched(draft, matched, "id", table.rows["id"])
+        table = table.with_rows(table.rows[~table.rows.index.duplicated()])
+    items.add_items(draft, table)

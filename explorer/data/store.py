@@ -196,6 +196,9 @@ def read_info(folder: Path, version: str | None = None) -> DatasetInfo:
         head = workspace.read_json(folder / "dataset.json")
         version = version or head["version"]
         about = workspace.read_json(folder / "versions" / f"{version}.json")
+        # A pack comes from elsewhere, and these names become paths.
+        if not all(map(str.isalnum, [version, about["base"], *(entry["layer"] for entry in about["additions"])])):
+            raise ValueError("not a hash")
         return DatasetInfo(
             id=folder.name,
             name=head["name"],

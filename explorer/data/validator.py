@@ -1,4 +1,4 @@
-"""The one gate between any source and a dataset: it merges what is repeated and checks that every id leads somewhere."""
+"""The one gate between any source and a dataset: it merges repeats and checks that every id leads somewhere."""
 
 import math
 from dataclasses import replace
@@ -26,6 +26,11 @@ def validate(draft: Draft) -> Dataset:
     """The dataset, or for an addition the layer: what is new, and the ids of the users and items that it rates."""
     for table in (*draft.items, *draft.users, *draft.entities, *draft.ratings):
         _check_lengths(table)
+    if draft.existing:
+        for tables, nodes in ((draft.items, draft.existing.items), (draft.users, draft.existing.users)):
+            for table in tables:
+                there = table.rows.index[among(table.rows["id"], nodes["id"])]
+                draft.report.add("merged", table.file, "its id is in the dataset, which keeps its properties", there)
     items = _nodes(draft, draft.items, _ITEMS)
     users = _nodes(draft, draft.users, _USERS)
     ratings, users, items = _ratings(draft, users, items)
@@ -114,13 +119,15 @@ def _ratings(draft: Draft, users: pd.DataFrame, items: pd.DataFrame) -> tuple[pd
     items, ratings["item"] = _completed(items, item_ids, item_codes)
     superseded = _superseded(ratings)
     _report(draft, draft.ratings, superseded, "merged", "the user rated it again, and the latest rating is kept")
+    if draft.existing and len(ratings):
+        superseded |= _outdated(draft, ratings, draft.existing, ~superseded)
     return ratings[~superseded] if superseded.any() else ratings, users, items
 
 
 def _check_items_match(draft: Draft, unlisted: float, unlisted_if_swapped: float, listed: pd.Series) -> None:
     table, noun = draft.ratings[0], draft.ontology.item.noun
-    if unlisted > 0.05 and unlisted_if_swapped == 0 and draft.existing is None and not table.strict:
-        hint = f"Its user ids all are. Are the user and {noun} columns swapped? If not, confirm them with --map."
+    if unlisted > 0.05 and unlisted_if_swapped == 0 and not (draft.existing or table.strict or draft.columns_confirmed):
+        hint = "Its user ids all are. Are two columns swapped? If not, choose them in the preview or with --map."
     else:
         hint = f"Its ids look like “{table.rows['item'].iloc[0]}”, and the catalogue's like “{listed.iloc[0]}”."
         if unlisted < 1:
@@ -146,6 +153,21 @@ def _superseded(ratings: pd.DataFrame) -> np.ndarray:
         rows = rows[np.lexsort((times, pairs[rows]))]
         superseded[rows[:-1]] = pairs[rows[:-1]] == pairs[rows[1:]]
     return superseded
+
+
+def _outdated(draft: Draft, ratings: pd.DataFrame, existing: Dataset, standing: np.ndarray) -> np.ndarray:
+    """Which new ratings the dataset has already, in the same or a later form."""
+    ends = {"user": existing.users, "item": existing.items}
+    recoded = ratings.assign(**{end: ratings[end].cat.set_categories(pd.Index(ends[end]["id"])) for end in ends})
+    pairs = np.where(recoded[list(ends)].notna().all(axis=1), pair_codes(recoded), -1)
+    old = existing.ratings.set_axis(pair_codes(existing.ratings))
+    old = old[old.index.isin(pairs)].reindex(pairs).set_axis(ratings.index)
+    is_same = (old["value"] == ratings["value"]) & (old["time"] == ratings["time"]).fillna(ratings["time"].isna())
+    outdated = (is_same | (old["time"] > ratings["time"]).fillna(False)).to_numpy(bool) & standing
+    replacing = old["value"].notna().to_numpy() & ~outdated & standing
+    _report(draft, draft.ratings, outdated, "merged", "the dataset has this rating already, or a later one")
+    _report(draft, draft.ratings, replacing, "merged", "it replaces the user's earlier rating")
+    return outdated
 
 
 def _facts(draft: Draft, items: pd.DataFrame, entities: pd.DataFrame) -> pd.DataFrame:

@@ -94,7 +94,7 @@ def credit_relation(role: str, ontology: Ontology) -> Relation:
 
 
 def named_relation(name: str, head: str, tail: str, ontology: Ontology) -> Relation:
-    """A relation that reads as well as its name allows: `composer` as "has the composer", `based_on` as "is based on"."""
+    """Reads as well as the name allows: `composer` as "has the composer", `based_on` as "is based on"."""
     phrase = words(name.rstrip("/").rpartition("/")[2] if "/" in name else name.rpartition(".")[2]) or name
     if re.fullmatch(r"(has|is|was|are|had)\b.*|\w+ed|\w+s (in|to|on|with|for|at)", phrase):
         forward = phrase

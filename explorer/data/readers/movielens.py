@@ -9,50 +9,16 @@ TERMS = (
 )
 
 _RATINGS = ["userId", "movieId", "rating", "timestamp"]
-_GENRE_FLAGS = [
-    "unknown",
-    "Action",
-    "Adventure",
-    "Animation",
-    "Children's",
-    "Comedy",
-    "Crime",
-    "Documentary",
-    "Drama",
-    "Fantasy",
-    "Film-Noir",
-    "Horror",
-    "Musical",
-    "Mystery",
-    "Romance",
-    "Sci-Fi",
-    "Thriller",
-    "War",
-    "Western",
-]
-_OCCUPATIONS = [
-    "other",
-    "academic/educator",
-    "artist",
-    "clerical/admin",
-    "college/grad student",
-    "customer service",
-    "doctor/health care",
-    "executive/managerial",
-    "farmer",
-    "homemaker",
-    "K-12 student",
-    "lawyer",
-    "programmer",
-    "retired",
-    "sales/marketing",
-    "scientist",
-    "self-employed",
-    "technician/engineer",
-    "tradesman/craftsman",
-    "unemployed",
-    "writer",
-]
+_GENRE_FLAGS = (
+    *("unknown", "Action", "Adventure", "Animation", "Children's", "Comedy", "Crime", "Documentary", "Drama"),
+    *("Fantasy", "Film-Noir", "Horror", "Musical", "Mystery", "Romance", "Sci-Fi", "Thriller", "War", "Western"),
+)
+_OCCUPATIONS = (
+    *("other", "academic/educator", "artist", "clerical/admin", "college/grad student", "customer service"),
+    *("doctor/health care", "executive/managerial", "farmer", "homemaker", "K-12 student", "lawyer", "programmer"),
+    *("retired", "sales/marketing", "scientist", "self-employed", "technician/engineer", "tradesman/craftsman"),
+    *("unemployed", "writer"),
+)
 
 # Each file's role, separator and columns.
 FILES = {
@@ -70,9 +36,9 @@ def read_file(name: str, plain_name: str, content: bytes) -> Table:
     table = read_fixed(name, content, separator, header)
     rows = table.rows
     if plain_name == "u.item":
-        flags = (rows[_GENRE_FLAGS] == "1").to_numpy()
+        flags = (rows[list(_GENRE_FLAGS)] == "1").to_numpy()
         genres = ["|".join(genre for genre, is_set in zip(_GENRE_FLAGS, row, strict=True) if is_set) for row in flags]
-        rows = rows.drop(columns=_GENRE_FLAGS).assign(genres=genres)
+        rows = rows.drop(columns=list(_GENRE_FLAGS)).assign(genres=genres)
     elif plain_name == "users.dat":
         rows = rows.replace({"occupation": {str(code): name for code, name in enumerate(_OCCUPATIONS)}})
     return table.with_rows(rows)

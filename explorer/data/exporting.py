@@ -1,0 +1,67 @@
+"""A dataset as files for other tools: OWL, CSV, and the triple files of link prediction."""
+
+from collections.abc import Iterator
+from typing import Literal
+from urllib.parse import quote
+
+import numpy as np
+import pandas as pd
+
+from explorer.data.dataset import Dataset
+from explorer.data.spreadsheet import to_csv
+from models.evaluation.splits import split_facts
+from models.facts import Facts
+
+Format = Literal["owl", "csv", "triples"]
+PARTS = ("train", "valid", "test")
+
+
+def export_files(
+    dataset: Dataset, format_: Format, *, instances: bool = False, seed: int = 0
+) -> Iterator[tuple[str, bytes]]:
+    """Each file's name and content, one at a time."""
+    if format_ == "owl":
+        from explorer.data.owl import turtle
+
+        yield "graph.ttl" if instances else "ontology.ttl", turtle(dataset, instances=instances)
+    elif format_ == "csv":
+        yield from _csv_files(dataset)
+    else:
+        yield from _triple_files(dataset, seed)
+
+
+def _csv_files(dataset: Dataset) -> Iterator[tuple[str, bytes]]:
+    items = dataset.items.assign(kind=dataset.ontology.item.label)
+    nodes = pd.concat([items, dataset.entities], ignore_index=True)
+    nodes = pd.concat([(nodes["kind"] + ":" + nodes["id"]).rename("key"), nodes.pop("kind"), nodes], axis=1)
+    yield "nodes.csv", to_csv(nodes)
+    yield "facts.csv", to_csv(dataset.facts)
+    if len(dataset.users):
+        yield "users.csv", to_csv(dataset.users)
+        yield "ratings.csv", to_csv(dataset.ratings.rename(columns={"value": "rating", "time": "timestamp"}))
+
+
+def _triple_files(dataset: Dataset, seed: int) -> Iterator[tuple[str, bytes]]:
+    keys, facts = dataset.nodes.index[: len(dataset.items) + len(dataset.entities)], dataset.facts
+    relation_codes, relations = pd.factorize(facts["relation"])
+    triples = np.stack([keys.get_indexer(facts["head"]), relation_codes, keys.get_indexer(facts["tail"])], axis=1)
+    given = facts["part"].map(PARTS.index, na_action="ignore").fillna(0).to_numpy(int) if "part" in facts else None
+    split = split_facts(Facts.of(triples, len(keys), len(relations)), seed, given)
+    entities, relations = _one_field(keys), _one_field(relations)
+    for name, labels in (("entity2id", entities), ("relation2id", relations)):
+        yield f"{name}.txt", _lines(labels + "\t" + pd.RangeIndex(len(labels)).astype("str"))
+    for name in PARTS:
+        part = getattr(split, name)
+        yield (
+            f"{name}.txt",
+            _lines(entities[part.heads] + "\t" + relations[part.relations] + "\t" + entities[part.tails]),
+        )
+
+
+def _one_field(labels: pd.Index) -> pd.Index:
+    """Percent-encodes what would end a field or open a quote in the programs that read these files."""
+    return labels.str.replace(r'[%"]|[^\S ]', lambda found: quote(found[0]), regex=True)
+
+
+def _lines(lines: pd.Index) -> bytes:
+    return "".join((lines + "\n").tolist()).encode()
