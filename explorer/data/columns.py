@@ -1,6 +1,7 @@
 """The usual names of columns, and which column of a table holds which field."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 
 from explorer.errors import UserError
@@ -102,7 +103,7 @@ _USUAL = {name for fields in FIELDS.values() for names in fields.values() for na
 
 def plain(name: str) -> str:
     """`User-ID`, `user_id:token` and `userId` are all `userid`, and `Rating (1-5)` is `rating`."""
-    return re.sub(r":(token|float)(_seq)?$|\(.*\)|[\W_]", "", name.strip().casefold())
+    return re.sub(r":(token|float)(_seq)?$|\(.*\)|[\W_]", "", unicodedata.normalize("NFKC", name).strip().casefold())
 
 
 def usual_names(cells: Sequence[str]) -> int:

@@ -78,8 +78,8 @@ def files_in(path: Path) -> list[InputFile]:
     return found
 
 
-def check_archive(name: str, archive: zipfile.ZipFile, limit: int = LARGEST_UNPACKED) -> None:
-    check_size(f"Unpacked, {name}", sum(entry.file_size for entry in archive.infolist()), limit)
+def check_archive(name: str, archive: zipfile.ZipFile, limit: int | None = None) -> None:
+    check_size(f"Unpacked, {name}", sum(entry.file_size for entry in archive.infolist()), limit or LARGEST_UNPACKED)
     for entry in archive.infolist():
         parts = entry.filename.replace("\\", "/").split("/")
         if ".." in parts or not parts[0] or ":" in parts[0]:

@@ -46,7 +46,20 @@ class Part:
         mapping = columns.match(self.fields_role, table.file, table.header, chosen)
         if self.role == "users":
             return users.attribute_columns(table, mapping["id"]) | mapping
+        if self.role == "ratings" and not {"rating", "plays"} & {*mapping, *chosen}:
+            _check_no_ratings(table, set(mapping.values()))
         return mapping
+
+
+def _check_no_ratings(table: Table, used: set[str]) -> None:
+    """Ratings under a name that is not recognised would otherwise all count as liked, the worst ones too."""
+    for column in table.header:
+        cells = table.rows[column].iloc[:1000]
+        if column not in used and cells.nunique() > 1 and cells.str.fullmatch(r"(10|[0-9])([.,][0-9])?|").all():
+            raise UserError(
+                f"The column “{column}” of {table.file} looks like ratings. Choose it in the preview or with "
+                f"--map ratings.rating={column}, or say with --map ratings.rating= that there are none."
+            )
 
 
 def read_parts(path: Path, role: str | None = None) -> tuple[list[Part], list[str]]:

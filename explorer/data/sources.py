@@ -1,5 +1,6 @@
 """From a user's files to a validated dataset and its report."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -125,6 +126,13 @@ def _fields(draft: Draft, part: Part, mapping: dict[str, str]) -> Table:
     fields = pd.DataFrame({field: table.rows[column] for field, column in mapping.items()})
     # Files that were joined end to end repeat their header.
     is_header = pd.concat([fields[field] == column for field, column in list(mapping.items())[:3]], axis=1).all(axis=1)
+    if (
+        not table.strict
+        and re.fullmatch(r"(grand )?totals?:?|sum|average", table.rows.iat[-1, 0].lower())
+        and len(fields) > 1
+    ):
+        draft.report.add("skipped", table.file, "it is a row of totals", fields.index[-1:])
+        fields, is_header = fields.iloc[:-1], is_header.iloc[:-1]
     return draft.skip(table.with_rows(fields), is_header & (not table.strict), "it repeats the header")
 
 
@@ -150,8 +158,13 @@ def _with_own_catalogue(draft: Draft, part: Part, mapping: dict[str, str], table
     return table
 
 
-def _turn(part: Part) -> tuple[float, bool]:
-    return _ORDER.index("links") + 0.5 if _is_kaggle_catalogue(part) else _ORDER.index(part.role), part.split != "train"
+def _turn(part: Part) -> tuple[float, int]:
+    return _ORDER.index("links") + 0.5 if _is_kaggle_catalogue(part) else _ORDER.index(part.role), (
+        "train",
+        "valid",
+        "test",
+        None,
+    ).index(part.split)
 
 
 def _add(draft: Draft, part: Part, mapping: dict[str, str], parts: list[Part]) -> None:

@@ -203,16 +203,22 @@ def _line_numbers(
     if skip + len(is_read) < line_count:
         breaks, swallowed = np.zeros((2, len(is_read)), dtype=np.int64)
         breaks[list(rejected)] = swallowed[list(rejected)] = [text.rstrip().count("\n") for text in rejected.values()]
-        # A cell whose lines each have a whole row's separators is rows that an open quote has run over.
-        whole_row = rf"\n([^\n{re.escape(delimiter)}]*{re.escape(delimiter)}){{{min(cells.num_columns - 1, 50)}}}"
         for column in cells.columns:
-            inside = pc.count_substring(column, "\n").to_numpy()
-            breaks[is_read] += inside
-            swallowed[is_read] += (inside > 0) & (pc.count_substring_regex(column, whole_row).to_numpy() >= inside)
+            breaks[is_read] += pc.count_substring(column, "\n").to_numpy()
+            swallowed[is_read] += pc.count_substring_regex(column, _row_pattern(cells, delimiter)).to_numpy()
         lines += np.cumsum(breaks) - breaks
         if swallowed.any():
             raise UserError(f"{name}, line {lines[swallowed.argmax()]}: a quote opens and does not close on its row.")
     return lines[is_read], lines[[row for row, text in rejected.items() if text.strip(f" \t{delimiter}")]]
+
+
+def _row_pattern(cells: pa.Table, delimiter: str) -> str:
+    """A line that starts as the first row does. Inside a cell, it is a row that an open quote has run over."""
+    mark = f"\\x{ord(delimiter):02x}"
+    first = [column[0].as_py() if len(column) else "" for column in cells.columns[:-1][:20]]
+    # In prose, unlike in a row, a space follows the separator.
+    fields = [r"[\d.,]+" if _NUMBER.fullmatch(cell) else rf"[^ \n{mark}][^\n{mark}]*" for cell in first]
+    return r"\n" + "".join(f"({field})?{mark}" for field in fields) + "[^ ]"
 
 
 def _tidy(name: str, cells: pa.Table, lines: np.ndarray, misshapen: np.ndarray, separator: str | None) -> Table:
@@ -269,7 +275,7 @@ def _workbook(name: str, content: bytes) -> python_calamine.CalamineWorkbook:
         with files.refusing_damage(name), zipfile.ZipFile(io.BytesIO(content)) as archive:
             files.check_archive(name, archive)
     try:
-        return python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+        return python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
     except python_calamine.CalamineError as error:
         raise UserError(f"{name} is not a readable workbook ({error}).") from error
 

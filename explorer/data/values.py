@@ -12,7 +12,10 @@ from explorer.errors import UserError
 Decimal = Literal["point", "comma"]
 DateOrder = Literal["dmy", "mdy"]
 
-BLANKS = ("", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", "None", "\\N", "-", "–", "—")
+BLANKS = (
+    *("", "NA", "N/A", "n/a", "NULL", "null", "NaN", "nan", "None", "\\N", "-", "–", "—"),
+    *("#N/A", "#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"),
+)
 _YES_OR_NO = {"true": "1", "yes": "1", "like": "1", "false": "0", "no": "0", "dislike": "0"}
 _DAY_AND_MONTH = r"^(\d{1,2})[./-](\d{1,2})[./-](\d{4}|\d{2})\b,?"
 _ARTICLES = "The|A|An|Le|La|Les|L'|Il|El|Los|Las|Der|Die|Das|Un|Une|Una|Lo|Den|Det"
@@ -36,6 +39,10 @@ def ids(cells: pd.Series, file: str) -> pd.Series:
             "Format that column as text and save it again."
         )
     cleaned = texts.str.replace(r'^="(.*)"$', r"\1", regex=True).str.normalize("NFC")
+    cleaned = cleaned.mask(cleaned.str.fullmatch("[０-９]+"), cleaned.str.normalize("NFKC"))
+    # NA could be someone's initials, but not among numbers.
+    blank = cleaned.isin(BLANKS)
+    cleaned = cleaned.mask(blank & (cleaned.str.startswith("#") | cleaned[~blank].str.fullmatch(r"[\d.,]+").all()), "")
     filled = cleaned[cleaned != ""]
     if filled.str.fullmatch(r"\d+[.,]00?").all():
         cleaned = cleaned.str.replace(r"[.,]00?$", "", regex=True)
@@ -46,10 +53,22 @@ def ids(cells: pd.Series, file: str) -> pd.Series:
     return pd.Series(cleaned.array.take(codes), index=cells.index)
 
 
+def names(cells: pd.Series) -> pd.Series:
+    """On one line, with plain single spaces and one spelling of each accent."""
+    return cells.str.normalize("NFC").str.replace(r"[\s\p{Z}]+", " ", regex=True).str.strip()
+
+
+def whole_numbers(cells: pd.Series, file: str) -> pd.Series:
+    amounts = numbers(cells, file, None, "point")
+    return amounts.where(amounts.abs() < 1e9).round().astype("Int64")
+
+
 def numbers(cells: pd.Series, file: str, separator: str | None, decimal: Decimal | None = None) -> pd.Series:
     codes, written = distinct(cells)
-    texts = written.str.lower().replace(_YES_OR_NO).str.replace("−", "-")
-    texts = texts.str.replace("(\\d)[ '’\u00a0\u202f](\\d{3})", r"\1\2", regex=True)
+    texts = written.str.normalize("NFKC").str.lower().replace(_YES_OR_NO).str.replace("−", "-")
+    texts = texts.mask(
+        texts.str.fullmatch(r"-?\d{1,3}([ '’]\d{3})+([.,]\d*)?"), texts.str.replace("[ '’]", "", regex=True)
+    )
     mark = {"point": ".", "comma": ","}[decimal or _decimal_mark(texts, file, separator)]
     other = re.escape("," if mark == "." else ".")
     grouped = texts.str.fullmatch(rf"[-+]?[1-9]\d{{0,2}}({other}\d{{3}})+({re.escape(mark)}\d*)?")
@@ -84,13 +103,14 @@ def times(cells: pd.Series, file: str, separator: str | None, order: DateOrder |
         return _seconds(amounts)
     except pa.ArrowInvalid:
         codes, texts = distinct(cells)
+    texts = texts.str.normalize("NFKC")
     rounded = texts.str.fullmatch(r"\d[.,]\d{1,5}E\+\d+")
     if rounded.any():
         raise UserError(
             f"{file}, line {rounded.idxmax()}: a spreadsheet has rounded the time {texts[rounded].iloc[0]}. "
             "Format that column as a whole number and save it again."
         )
-    numeric = texts.str.fullmatch("[-+]?[\\d,.' \u00a0\u202f]+([eE]\\+?\\d+)?")
+    numeric = texts.str.fullmatch(r"[-+]?[\d,.' ]+([eE]\+?\d+)?")
     numeric &= ~texts.str.match(_DAY_AND_MONTH) & ~texts.str.match(r"\d{4}\.\d\d?\.\d")
     seconds = pd.Series(pd.NA, index=texts.index, dtype="Int64")
     seconds[numeric] = _seconds(numbers(texts[numeric], file, separator))
@@ -143,7 +163,7 @@ def _since_1970(dates: pd.Series) -> pd.Series:
 
 def years(cells: pd.Series) -> pd.Series:
     """From a number or from a date."""
-    whole = cells.str.replace("^([12])[,.' \u00a0\u202f](\\d{3})\\b", r"\1\2", regex=True)
+    whole = cells.str.normalize("NFKC").str.replace(r"^([12])[,.' ]([0-9]{3})\b", r"\1\2", regex=True)
     number = whole.str.extract(r"^(-?[0-9]{1,4})(?:[.,]0+)?$")[0]
     return pd.to_numeric(number.fillna(whole.str.extract(r"\b([12][0-9]{3})\b")[0])).astype("Int64")
 

@@ -95,7 +95,7 @@ def credit_relation(role: str, ontology: Ontology) -> Relation:
 
 def named_relation(name: str, head: str, tail: str, ontology: Ontology) -> Relation:
     """Reads as well as the name allows: `composer` as "has the composer", `based_on` as "is based on"."""
-    phrase = words(name.rstrip("/").rpartition("/")[2] if "/" in name else name.rpartition(".")[2]) or name
+    phrase = words(name.rstrip("/").rpartition("/")[2] if "/" in name else name.rstrip(".").rpartition(".")[2]) or name
     if re.fullmatch(r"(has|is|was|are|had)\b.*|\w+ed|\w+s (in|to|on|with|for|at)", phrase):
         forward = phrase
     else:
@@ -122,7 +122,7 @@ def type_for(name: str, ontology: Ontology) -> str:
 
 
 def words(name: str) -> str:
-    return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|[_\W]+", " ", name).lower().split())
+    return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|[_\W]+", " ", unicodedata.normalize("NFKC", name)).lower().split())
 
 
 def _ascii_words(name: str) -> list[str]:

@@ -27,14 +27,15 @@ def add_credits(draft: Draft, table: Table, outside: str | None = None) -> None:
 def link_credits(draft: Draft, table: Table) -> None:
     """From the columns item (an id), role and name, and if there are any, person and order."""
     rows = table.rows
-    roles = rows["role"].map({role: vocabulary.usual_field(role) or role.lower() for role in rows["role"].unique()})
+    roles = rows["role"].map(
+        {role: vocabulary.usual_field(role) or vocabulary.words(role) or role for role in rows["role"].unique()}
+    )
     if roles.nunique() > MOST_ROLES or rows["role"].str.isdigit().all():
         example = rows["role"].iloc[0]
         raise UserError(f"The role column of {table.file} holds values such as “{example}”. Are two columns swapped?")
     order = rows.groupby([rows["item"].array, roles.array]).cumcount().astype("Int64").array
     if "order" in rows:
-        stated = values.numbers(rows["order"], table.file, table.separator, "point")
-        order = stated.where(stated.abs() < 1e9).round().astype("Int64").array
+        order = values.whole_numbers(rows["order"], table.file).array
     rows = rows.assign(order=order, id=values.ids(rows["person"], table.file).array if "person" in rows else "")
     for role, credits in rows.groupby(roles.array, sort=True):
         if role in vocabulary.LIST_FIELDS:

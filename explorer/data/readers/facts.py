@@ -69,8 +69,7 @@ def add_facts(draft: Draft, table: Table, item_of: pd.Series | None = None) -> N
 def _cleaned(draft: Draft, table: Table) -> Table:
     rows = table.rows.assign(**{end: values.ids(table.rows[end], table.file) for end in ENDS})
     if "order" in rows:
-        order = values.numbers(rows["order"], table.file, table.separator, "point")
-        rows["order"] = order.where(order.abs() < 1e9).round().astype("Int64")
+        rows["order"] = values.whole_numbers(rows["order"], table.file)
     if rows["relation"].nunique() > MOST_RELATIONS:
         raise UserError(f"{table.file} has more than {MOST_RELATIONS:,} different relations. Are two columns swapped?")
     incomplete = (rows[["head", "relation", "tail"]] == "").any(axis=1)

@@ -23,7 +23,7 @@ def add_items(draft: Draft, table: Table) -> None:
     rows = table.rows
     items = _outside_ids(rows)
     if "name" in rows:
-        items = items.join(_titles(rows["name"].str.normalize("NFC"), films=draft.ontology.item.label == "Movie"))
+        items = items.join(_titles(values.names(rows["name"]), films=draft.ontology.item.label == "Movie"))
     if "year" in rows:
         years = values.years(rows["year"])
         unread = years.isna() & ~rows["year"].isin(values.BLANKS)
@@ -74,7 +74,7 @@ def _outside_ids(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _titles(written: pd.Series, *, films: bool) -> pd.DataFrame:
     if not films:
-        return written.str.replace(r"\s+", " ", regex=True).to_frame("name")
+        return written.to_frame("name")
     titles = pd.DataFrame(
         map(values.split_title, written), columns=["name", "year", "other_title"], index=written.index
     )

@@ -27,7 +27,10 @@ def _with_values(draft: Draft, table: Table) -> Table:
     if field is None:
         draft.report.notes.append(f"{table.file} has no rating column, so every row counts as liked.")
         return _check_scale(draft, table.with_rows(table.rows.assign(value=1.0)))
-    amounts = values.numbers(table.rows[field], table.file, table.separator, draft.decimal)
+    # A count only has to be above zero, which it is with either decimal mark.
+    amounts = values.numbers(
+        table.rows[field], table.file, table.separator, "point" if field == "plays" else draft.decimal
+    )
     table = table.with_rows(table.rows.assign(value=amounts))
     table = draft.skip(table, amounts.isna(), f"the {field} column holds no number", field)
     if field == "plays":
@@ -60,13 +63,18 @@ def _check_scale(draft: Draft, table: Table) -> Table:
             f"{table.file}, line {ratings.abs().idxmax()}: {ratings.abs().max():.15g} does not look like a rating. "
             "Are two columns swapped? For counts, use --map ratings.plays=COLUMN; for such a scale, --liked-from."
         )
-    for top in (5, 10, HIGHEST_RATING):
-        beyond = ratings.abs() > top
-        # On a wider scale, the values just past this one's end would be in use too.
-        apart = beyond.sum() <= max(1, len(ratings) / 100) and not ratings.abs()[beyond].min() <= 2 * top
-        if apart or beyond.mean() < 0.002 or top == HIGHEST_RATING:
-            return draft.skip(table, beyond, f"the rating is off the others' scale, up to {top}", "rating")
-    return table
+    # One odd value among a handful says little. Among many, a rare or a distant one is a slip or a code for "none".
+    few = max(len(ratings) > 5, len(ratings) / 100)
+    if 0 < (ratings < 0).sum() <= few:
+        table = draft.skip(table, ratings < 0, "the rating is negative, unlike the others", "rating")
+    sizes = table.rows["value"].abs()
+    for top in (5, 10):
+        beyond = sizes > top
+        if beyond.mean() < 0.002 or (beyond.sum() <= few and sizes[beyond].min() > 2 * top):
+            break
+    else:
+        top, beyond = HIGHEST_RATING, sizes > HIGHEST_RATING
+    return draft.skip(table, beyond, f"the rating is off the others' scale, up to {top}", "rating")
 
 
 def _has_stars_for_ids(rows: pd.DataFrame) -> bool:

@@ -20,7 +20,9 @@ def item_ids(known: pd.DataFrame, cells: pd.Series) -> pd.Series:
         names = known["name"].str.casefold()
         spellings = [names + " (" + known["year"].astype("str") + ")", names, known.get("imdb_id", names.iloc[:0])]
         by_spelling = pd.concat([_unique_lookup(spelling, known["id"]) for spelling in spellings])
-        found[open_] = texts[open_].map(_title_key).map(by_spelling[~by_spelling.index.duplicated()]).to_numpy()
+        found[open_] = (
+            texts[open_].map(_title_key).map(by_spelling[~by_spelling.index.duplicated()]).astype("str").array
+        )
     return pd.Series(found.array.take(codes), index=cells.index)
 
 
@@ -51,7 +53,7 @@ def entity_ids(draft: Draft, kind: Kind, names: pd.Series) -> pd.Series:
     known = known_entities(draft)
     known = known[known["kind"] == kind.label]
     return (
-        names.str.casefold().map(_unique_lookup(known["name"].str.casefold(), known["id"])).fillna(names).astype("str")
+        names.str.casefold().map(_unique_lookup(known["name"].str.casefold(), known["id"])).astype("str").fillna(names)
     )
 
 
@@ -72,7 +74,7 @@ def link(draft: Draft, relation: Relation, kind: Kind, table: Table) -> None:
         return
     relation = vocabulary.fitted(relation, draft.ontology)
     draft.declare(relation, kind)
-    names = rows["name"].str.normalize("NFC")
+    names = values.names(rows["name"])
     ids = rows["id"].array.copy() if "id" in rows else pd.array([""] * len(rows), dtype="str")
     if (unknown := ids == "").any():
         ids[unknown] = entity_ids(draft, kind, names[unknown]).array
