@@ -43,9 +43,9 @@ class Neo4jServer:
 
     def __enter__(self):
         self.start()
-        with neo4j.GraphDatabase.driver(self.uri, auth=("neo4j", "neo4j")) as driver:
-            with driver.session(database="system") as session:
-                session.run("ALTER CURRENT USER SET PASSWORD FROM 'neo4j' TO $new", new=self.password).consume()
+        driver = neo4j.GraphDatabase.driver(self.uri, auth=("neo4j", "neo4j"))
+        with driver, driver.session(database="system") as session:
+            session.run("ALTER CURRENT USER SET PASSWORD FROM 'neo4j' TO $new", new=self.password).consume()
         return self
 
     def __exit__(self, *error):

@@ -75,6 +75,11 @@ class LinkIndex:
         rated = (self.rating_count > 0) & (np.arange(len(self.keys)) < self._first_user)
         return np.divide(totals, self.rating_count, out=np.full(len(totals), np.nan), where=rated)
 
+    @cached_property
+    def rating_scale(self) -> np.ndarray:
+        """The values that occur, in order."""
+        return np.sort(pd.unique(self._values))
+
     def measure(self, measure: np.ndarray, key: str, unknown: float = 0.0) -> float:
         """One node's entry. A live database can hold nodes that its snapshot lacks."""
         row = self.row_of.get(key)

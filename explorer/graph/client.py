@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -19,6 +20,7 @@ from explorer.graph.server import READER
 CONNECT_SECONDS = 3
 READ_SECONDS = 60
 DRIVERS_KEPT = 12
+_STORAGE_WORDS = re.compile(r"\b(page|bucket|corrupt\w*|record #\d+|file)\b", re.IGNORECASE)
 
 # Without a handler, the driver's warnings would land on standard error beside our own one-line messages.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
@@ -34,6 +36,13 @@ class QueryFailed(UserError):
     def __init__(self, message: str, code: str = "") -> None:
         super().__init__(message)
         self.code = code
+
+    @property
+    def of_storage(self) -> bool:
+        """Whether the embedded database failed on its own files, and not on the query."""
+        return self.code.endswith("DatabaseNotFound") or (
+            ".DatabaseError." in self.code and bool(_STORAGE_WORDS.search(str(self)))
+        )
 
 
 @dataclass(frozen=True)
@@ -85,9 +94,9 @@ class Database:
                 yield session
 
     @contextmanager
-    def reading(self, seconds: float | None = READ_SECONDS) -> Iterator[neo4j.Transaction]:
+    def reading(self, seconds: float | None = READ_SECONDS, fetch_size: int = 5000) -> Iterator[neo4j.Transaction]:
         """A transaction in read mode, which is always rolled back."""
-        with self.session() as session:
+        with self.session(fetch_size=fetch_size) as session:
             transaction = session.begin_transaction(timeout=seconds)
             try:
                 yield transaction

@@ -19,6 +19,7 @@ _GAP = 8
 _UNIT = np.array([116.0, 100.0])
 """The room that one node takes. Labels are wider than they are tall."""
 _STEPS = 60
+_LARGEST_RING = 22
 
 
 def place(labels: Mapping[str, str], links: Sequence[Link], placed: Mapping[str, Point]) -> dict[str, Point]:
@@ -116,14 +117,17 @@ def _first_guess(fixed: np.ndarray, joined: np.ndarray) -> np.ndarray:
 
 
 def _relaxed(points: np.ndarray, joined: np.ndarray, first_new: int) -> np.ndarray:
-    """Links pull and near nodes push. A hub's links are slack, so that its neighbours have room."""
+    """Links pull and near nodes push. A few leaves form a ring. A hub's links are slack, to leave room for a disc."""
     degree = np.maximum(joined.sum(axis=1), 1)
-    springs = (joined * 2.2 / np.maximum.outer(degree, degree) ** 0.5)[first_new:].astype(np.float32)
+    most, least = np.maximum.outer(degree[first_new:], degree), np.minimum.outer(degree[first_new:], degree)
+    in_ring = (least <= 2) & (most <= _LARGEST_RING)
+    springs = joined[first_new:] * np.where(in_ring, 2.5, 2.2 / np.sqrt(most)).astype(np.float32)
+    slack = springs * np.where(in_ring, np.maximum(most / 6.5, 1.4), 0.8 * (most <= _LARGEST_RING)).astype(np.float32)
     x, y = points.real.copy(), points.imag.copy()
     for reach in np.geomspace(0.8 + math.sqrt(len(springs)) / 12, 0.03, _STEPS):
         across, down = x[first_new:, None] - x, y[first_new:, None] - y
         squared = across * across + down * down + np.float32(0.01)
-        push = 1 / (squared * np.sqrt(squared)) * (squared < 4) - springs
+        push = ((squared < 4) / squared + slack) / np.sqrt(squared) - springs
         force = np.einsum("ij,ij->i", push, across) + 1j * np.einsum("ij,ij->i", push, down)
         move = force * reach / np.maximum(abs(force), 1)
         x[first_new:] += move.real

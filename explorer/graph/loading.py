@@ -3,7 +3,7 @@
 The caller holds the database's lock around each function here.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain
 
@@ -11,6 +11,7 @@ import pandas as pd
 
 from explorer.data import changes, store
 from explorer.data.dataset import among
+from explorer.data.report import Progress
 from explorer.data.store import DatasetInfo
 from explorer.errors import UserError
 from explorer.graph import embedded, marker, statements
@@ -19,12 +20,10 @@ from explorer.graph.marker import Marker, Writer
 from explorer.graph.patterns import Patterns, quoted
 from explorer.graph.statements import BATCH, Statement
 
-Report = Callable[[str, float | None], None]
 
-
-def load_facts(database: Database, info: DatasetInfo, found: Marker | None, report: Report) -> None:
+def load_facts(database: Database, info: DatasetInfo, found: Marker | None, report: Progress) -> None:
     """Applies the additions since the version that is there, or else loads from nothing."""
-    _refuse_other_data(database, found)
+    refuse_other_data(database, found)
     earlier = store.at_version(info, found.version) if found and found.dataset == info.id else None
     change = changes.since(info, earlier.version) if earlier else None
     if found and earlier and change:
@@ -34,13 +33,13 @@ def load_facts(database: Database, info: DatasetInfo, found: Marker | None, repo
 
 
 def load_some_ratings(database: Database, info: DatasetInfo, found: Marker) -> Marker:
-    _refuse_other_data(database, found)
+    refuse_other_data(database, found)
     writer = Writer(database, found)
     _next_ratings(writer, info)
     return writer.marker
 
 
-def _refuse_other_data(database: Database, found: Marker | None) -> None:
+def refuse_other_data(database: Database, found: Marker | None) -> None:
     if not database.embedded and max(marker.surplus(database, found)) > 0:
         raise UserError(
             f"{database.title} holds other data, so Reelgraph will not write to it. Explore that data with "
@@ -48,7 +47,7 @@ def _refuse_other_data(database: Database, found: Marker | None) -> None:
         )
 
 
-def _load_anew(database: Database, info: DatasetInfo, found: Marker | None, report: Report) -> None:
+def _load_anew(database: Database, info: DatasetInfo, found: Marker | None, report: Progress) -> None:
     dataset = store.load(info)
     writer = _emptied(database, found)
     for cypher in statements.indexes(dataset):
@@ -85,7 +84,7 @@ def _emptied(database: Database, found: Marker | None) -> Writer:
     return writer
 
 
-def _apply(writer: Writer, earlier: DatasetInfo, info: DatasetInfo, change: changes.Change, report: Report) -> None:
+def _apply(writer: Writer, earlier: DatasetInfo, info: DatasetInfo, change: changes.Change, report: Progress) -> None:
     # The base's ratings can go on loading afterwards. Those of an addition have to be in before the next change.
     while writer.marker.ratings_from and not writer.marker.complete:
         _next_ratings(writer, earlier)
@@ -147,7 +146,7 @@ def _ratings_between(info: DatasetInfo, since: str, until: str) -> pd.DataFrame:
     return change.added_ratings if change else store.load(target).ratings
 
 
-def _write(writer: Writer, steps: Iterable[Statement], total: int, report: Report) -> None:
+def _write(writer: Writer, steps: Iterable[Statement], total: int, report: Progress) -> None:
     done = 0
     for statement in steps:
         report("Loading the graph", min(1.0, done / max(1, total)))

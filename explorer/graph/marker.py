@@ -53,7 +53,7 @@ class Writer:
         if marker is None:
             database.write(f"CREATE (marker:{LABEL}) SET marker = $marker", marker=asdict(self.marker))
 
-    def write(self, cypher: str | None, parameters: dict[str, Any] = {}, **changes: Any) -> int:
+    def write(self, cypher: str | None, parameters: dict[str, Any] | None = None, **changes: Any) -> int:
         """Runs a statement, changes the marker, and returns how many nodes and relationships came or went."""
         with self.database.session(write=True) as session, session.begin_transaction() as transaction:
             nodes = links = 0

@@ -4,7 +4,8 @@ import hashlib
 import threading
 import time
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from filelock import FileLock
@@ -12,11 +13,11 @@ from filelock import FileLock
 from explorer.data import store
 from explorer.data.dataset import Dataset
 from explorer.data.links import LinkIndex, link_index
+from explorer.data.report import Progress, quietly
 from explorer.data.store import DatasetInfo
 from explorer.errors import UserError
 from explorer.graph import embedded, loading, marker
 from explorer.graph.client import Database, EmbeddedDatabase, Login, QueryFailed, Unreachable
-from explorer.graph.loading import Report
 from explorer.graph.marker import Marker
 from explorer.graph.origin import origin_of
 from explorer.graph.patterns import Patterns
@@ -24,23 +25,24 @@ from explorer.graph.patterns import Patterns
 RESTARTS_PER_LOAD = 3
 
 
-def _silent(message: str, fraction: float | None) -> None:
-    pass
-
-
 @dataclass(frozen=True)
 class Graph:
     info: DatasetInfo
-    database: Database
-    patterns: Patterns
+    database: Database = field(compare=False)
+    patterns: Patterns = field(compare=False)
     live: bool = False
     """Someone else's database, which is only read, and may have moved on from its snapshot."""
+    state: tuple[str, float] = field(init=False)
+    """Equal graphs give equal answers, so they can be cached. A live one equals no other."""
 
-    @property
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "state", (self.database.identity, time.perf_counter() if self.live else 0))
+
+    @cached_property
     def dataset(self) -> Dataset:
         return store.load(self.info)
 
-    @property
+    @cached_property
     def index(self) -> LinkIndex:
         return link_index(self.dataset)
 
@@ -60,12 +62,12 @@ class Graph:
             return False
         with _lock(self.database):
             embedded.drop(self.database.root, self.database.name)
-        _wait_for(self, _silent, ratings=False)
+        _wait_for(self, quietly, ratings=False)
         return True
 
     def confirm(self) -> None:
         """A Neo4j database holds one dataset at a time, and another visitor may have had it swapped meanwhile."""
-        if not self.database.embedded and not self.live and not _holds(_peek(self.database), self.info):
+        if not self.database.embedded and not self.live and not holds(peek(self.database), self.info):
             raise UserError(f"Something else was loaded into {self.database.title} meanwhile. Try again.")
 
 
@@ -79,7 +81,7 @@ def locate(info: DatasetInfo) -> Graph:
     return Graph(info, database, Patterns(info.ontology))
 
 
-def open_graph(info: DatasetInfo, report: Report = _silent, *, ratings: bool = False) -> Graph:
+def open_graph(info: DatasetInfo, report: Progress = quietly, *, ratings: bool = False) -> Graph:
     """Waits for the nodes and facts, and for the ratings too if asked."""
     graph = locate(info)
     if not graph.live:
@@ -90,24 +92,25 @@ def open_graph(info: DatasetInfo, report: Report = _silent, *, ratings: bool = F
 def warm(info: DatasetInfo) -> None:
     """Starts loading everything, and returns at once. Whoever opens the graph is told of any failure."""
     graph = locate(info)
-    if not graph.live:
+    last = _loaders.get(graph.database.identity)
+    if not graph.live and not (last and last.info == info and last.finished):
         _loader_for(graph, ratings=True, may_evict=False)
 
 
 def ratings_loaded(graph: Graph) -> float:
     """The share of the ratings that queries can see."""
-    found = None if graph.live else _peek(graph.database)
+    found = None if graph.live else peek(graph.database)
     if graph.live or (found and found.complete):
         return 1.0
     return min(0.99, found.ratings_done / max(1, found.ratings_total)) if found else 0.0
 
 
-def _wait_for(graph: Graph, report: Report, ratings: bool) -> None:
+def _wait_for(graph: Graph, report: Progress, ratings: bool) -> None:
     loader = None
     while True:
         if loader is None or not loader.is_alive() or loader.has_facts.is_set():
-            found = _peek(graph.database) if graph.database.identity in _checked else None
-            if found and _holds(found, graph.info) and (found.complete or not ratings):
+            found = peek(graph.database) if graph.database.identity in _checked else None
+            if found and holds(found, graph.info) and (found.complete or not ratings):
                 return
             if loader and loader.failure:
                 raise loader.failure
@@ -119,7 +122,7 @@ def _wait_for(graph: Graph, report: Report, ratings: bool) -> None:
         report(*loader.progress)
 
 
-def _peek(database: Database) -> Marker | None:
+def peek(database: Database) -> Marker | None:
     try:
         return marker.read(database)
     except QueryFailed:
@@ -129,7 +132,7 @@ def _peek(database: Database) -> Marker | None:
         raise
 
 
-def _holds(found: Marker | None, info: DatasetInfo) -> bool:
+def holds(found: Marker | None, info: DatasetInfo) -> bool:
     return found is not None and (found.dataset, found.version) == (info.id, info.version)
 
 
@@ -148,6 +151,7 @@ class _Loader(threading.Thread):
         self.ratings, self.may_evict = ratings, may_evict
         self.progress: tuple[str, float | None] = ("Starting the graph database", None)
         self.has_facts = threading.Event()
+        self.finished = False
         self.failure: Exception | None = None
 
     def run(self) -> None:
@@ -161,19 +165,22 @@ class _Loader(threading.Thread):
 
     def _load(self) -> None:
         with self.lock:
-            found = _peek(self.database)
+            found = peek(self.database)
             if found and found.dataset != self.info.id and not (self.may_evict or self.database.embedded):
                 return
             if found and self.database.identity not in _checked and min(marker.surplus(self.database, found)) < 0:
                 found = replace(found, version="")
-            if not _holds(found, self.info):
+            if not holds(found, self.info):
                 loading.load_facts(self.database, self.info, found, self._report)
             _checked.add(self.database.identity)
         self.has_facts.set()
         while self.ratings:
             with self.lock:
-                found = _peek(self.database)
-                if found is None or not _holds(found, self.info) or found.complete:
+                found = peek(self.database)
+                if found is None or not holds(found, self.info):
+                    return
+                if found.complete:
+                    self.finished = True
                     return
                 self._report("Loading the ratings", found.ratings_done / max(1, found.ratings_total))
                 loading.load_some_ratings(self.database, self.info, found)

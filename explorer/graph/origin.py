@@ -6,6 +6,9 @@ from explorer.data import workspace
 from explorer.data.store import DatasetInfo
 from explorer.graph.client import Login
 
+FILE = ".neo4j.json"
+"""Hidden, so that a pack of the dataset names no server."""
+
 _passwords: dict[Login, str] = {}
 
 
@@ -35,12 +38,12 @@ def remember_password(login: Login) -> None:
 
 
 def record(info: DatasetInfo, origin: Origin) -> None:
-    workspace.write_json(info.folder / "neo4j.json", asdict(origin))
+    workspace.write_json(info.folder / FILE, asdict(origin))
 
 
 def origin_of(info: DatasetInfo) -> Origin | None:
     try:
-        origin = Origin(**workspace.read_json(info.folder / "neo4j.json"))
+        origin = Origin(**workspace.read_json(info.folder / FILE))
     except FileNotFoundError:
         return None
     # The dataset may have been replaced by one from elsewhere.

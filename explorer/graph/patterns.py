@@ -91,10 +91,6 @@ def literal(value: str | int | Iterable[str | int]) -> str:
     return str(value) if isinstance(value, int) else f"[{', '.join(map(literal, value))}]"
 
 
-def any_of(types: Iterable[str]) -> str:
-    return "|".join(map(quoted, types))
-
-
 def by_kind(keys: Iterable[str]) -> dict[str, list[str]]:
     grouped = defaultdict(list)
     for key in keys:
@@ -113,12 +109,16 @@ class Patterns:
     def label(self, kind: str) -> str:
         return quoted(self.spellings.get(f":{kind}", kind))
 
+    def _has_no_id(self, kind: str) -> bool:
+        """A snapshot that we load ourselves keeps those ids as an ordinary property."""
+        return bool(self.spellings) and self.ontology.kind(kind).id_property == ELEMENT_ID
+
     def types(self, types: Iterable[str]) -> str:
-        return any_of(dict.fromkeys(self.spellings.get(type_, type_) for type_ in types))
+        return "|".join(dict.fromkeys(quoted(self.spellings.get(type_, type_)) for type_ in types))
 
     def id_of(self, variable: str, kind: str) -> str:
         id_property = self.ontology.kind(kind).id_property
-        return f"elementId({variable})" if id_property == ELEMENT_ID else f"{variable}.{quoted(id_property)}"
+        return f"elementId({variable})" if self._has_no_id(kind) else f"{variable}.{quoted(id_property)}"
 
     def id_value(self, key: str) -> str | int:
         kind, id_ = split_key(key)
@@ -127,9 +127,15 @@ class Patterns:
     def node(self, variable: str, kind: str, value: str) -> str:
         """A MATCH clause for the node of this kind whose id is the expression `value`."""
         id_property = self.ontology.kind(kind).id_property
-        if id_property == ELEMENT_ID:
+        if self._has_no_id(kind):
             return f"MATCH ({variable}:{self.label(kind)}) WHERE elementId({variable}) = {value}"
         return f"MATCH ({variable}:{self.label(kind)} {{{quoted(id_property)}: {value}}})"
+
+    def is_only(self, variable: str, kind: str) -> list[str]:
+        """Conditions that tell kinds apart where one node can have the labels of several. The first is its kind."""
+        kinds = [other.label for other in (self.ontology.item, *self.ontology.others)]
+        earlier = kinds[: kinds.index(kind)] if self.spellings and kind in kinds else []
+        return [f"NOT {variable}:{self.label(other)}" for other in earlier]
 
     def keyed(self, variable: str, key: str) -> str:
         """A MATCH clause for this very node, which needs no parameter."""
@@ -138,6 +144,6 @@ class Patterns:
     def key_of(self, node: Node) -> str | None:
         for kind in (self.ontology.item, *self.ontology.others, self.ontology.user):
             if self.spellings.get(f":{kind.label}", kind.label) in node.labels:
-                id_ = node.element_id if kind.id_property == ELEMENT_ID else node.get(kind.id_property)
+                id_ = node.element_id if self._has_no_id(kind.label) else node.get(kind.id_property)
                 return None if id_ is None else node_key(kind.label, str(id_))
         return None

@@ -151,7 +151,8 @@ def _as_data(picture: Picture, height: str) -> dict[str, Any]:
             size=picture.radii.get(node, RADIUS),
             color={"background": colour, "border": colour, "highlight": chosen, "hover": chosen},
             x=x,
-            y=y,
+            # vis-network misplaces the label of a link that is exactly level.
+            y=y + x / 10_000,
         )
     for link, options in _fanned_out(link for link in picture.links if {link.head, link.tail} <= picture.labels.keys()):
         caption = verb(picture.ontology, link.type) + ("" if link.value is None else f" {link.value:g}")
