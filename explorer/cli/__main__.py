@@ -1,3 +1,0 @@
-from explorer.cli.main import main
-
-main()
