@@ -3,6 +3,8 @@ from hypothesis import settings
 
 from explorer.actions.access import VIEW_ONLY_VARIABLE
 
+pytest_plugins = ["tests.neo4j_fixtures"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 

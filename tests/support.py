@@ -14,7 +14,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 SHARED_DATA = ROOT.parent / "shared" / "data"
-COMMAND = [sys.executable, "-m", "explorer.cli"]
+COMMAND = [sys.executable, "-m", "explorer"]
 
 
 def missing(reason):

@@ -36,9 +36,9 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[str, float | None], None]]:
+def progress_bar() -> Iterator[Callable[..., None]]:
     """Yields `report(message, fraction)`; the fraction is None while the total is unknown."""
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
     with Progress(*columns, console=err, transient=True, disable=not err.is_terminal, redirect_stdout=False) as bar:
         task = bar.add_task("Starting", total=1)
-        yield lambda message, fraction: bar.update(task, description=message, completed=fraction or 0)
+        yield lambda message, fraction, **live: bar.update(task, description=message, completed=fraction or 0)

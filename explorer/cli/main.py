@@ -1,8 +1,9 @@
-"""The entry point. A command's module imports what it needs only when it runs, so that `--help` is instant."""
+"""Runs a command. A command's module imports what it needs only when it runs, so that `--help` is instant."""
 
 import importlib
 import importlib.util
 import sys
+from collections.abc import Callable
 
 import typer
 
@@ -26,18 +27,15 @@ COMMANDS = (
 )
 
 
-def build_app() -> typer.Typer:
+def run(default: Callable[..., None]) -> None:
+    """`default` is what the bare `reelgraph` does."""
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-    app.callback()(lambda: None)
+    app.callback(invoke_without_command=True)(default)
     for name in COMMANDS:
         if importlib.util.find_spec(f"explorer.cli.{name}"):
             app.command(name.rstrip("_"))(getattr(importlib.import_module(f"explorer.cli.{name}"), name))
-    return app
-
-
-def main() -> None:
     try:
-        status = build_app()(prog_name="reelgraph", standalone_mode=False)
+        status = app(prog_name="reelgraph", standalone_mode=False)
     except EXPECTED_ERRORS as error:
         err.print(message_of(error))
         status = 1

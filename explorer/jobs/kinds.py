@@ -13,6 +13,7 @@ class JobKind(NamedTuple):
 
 KINDS = {
     "train": JobKind("training", "explorer.jobs.training:train"),
+    "prepare": JobKind("training", "explorer.jobs.training:prepare", resumes=True),
     "refit": JobKind("training", "explorer.jobs.training:refit"),
     "sweep": JobKind("training", "explorer.jobs.training:sweep", resumes=True),
     "reproduce": JobKind("training", "explorer.jobs.training:reproduce", resumes=True),

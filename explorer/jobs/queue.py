@@ -47,8 +47,11 @@ def folder() -> Path:
     return workspace.home() / "jobs"
 
 
-def submit(kind: str, title: str, dataset: str | None, arguments: dict[str, Any]) -> Job:
-    """Queues a job, unless the very same one is already under way. Arguments are stored: they hold no secret."""
+def submit(kind: str, title: str, dataset: str | None, arguments: dict[str, Any], *, start: bool = True) -> Job:
+    """Queues a job, unless the very same one is already under way. Arguments are stored: they hold no secret.
+
+    A worker does not `start` another, because its lease would keep them both alive for ever.
+    """
     with lock():
         known = jobs()
         twins = (job for job in known if (job.kind, job.dataset, job.arguments) == (kind, dataset, arguments))
@@ -58,7 +61,8 @@ def submit(kind: str, title: str, dataset: str | None, arguments: dict[str, Any]
             save(job)
         for old in [other for other in known if not other.active][:-FINISHED_JOBS_KEPT]:
             forget(old.id)
-    ensure_worker(job.lane)
+    if start:
+        ensure_worker(job.lane)
     return job
 
 

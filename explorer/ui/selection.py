@@ -3,9 +3,13 @@
 Shared names: `node` (the selected node's key), `user` (a user id), `run` (a run id) and `dataset` (its name).
 """
 
-from typing import NoReturn
+from collections.abc import Callable, Mapping
+from typing import Any, NoReturn
 
 import streamlit as st
+
+# For a widget whose value survives a page switch and is written to the address.
+KEPT: dict[str, Any] = {"persist_state": "session", "bind": "query-params"}
 
 
 def recall(name: str, default: str | None = None) -> str | None:
@@ -23,6 +27,29 @@ def remember(name: str, value: str | None) -> None:
         st.query_params.pop(name, None)
     elif st.query_params.get(name) != value:
         st.query_params[name] = value
+
+
+def choose(
+    widget: Callable[..., object],
+    label: str,
+    name: str,
+    options: Mapping[str, str],
+    default: str | None = None,
+    **more: Any,
+) -> str:
+    """A selectbox, radio or the like, over values with their labels. The address holds the value, not the label."""
+    value, key = recall(name), f"choice-{name}"
+    value = value if value in options else default if default in options else next(iter(options))
+    st.session_state[key] = value
+    widget(
+        label,
+        list(options),
+        format_func=options.get,
+        key=key,
+        on_change=lambda: remember(name, st.session_state[key]),
+        **more,
+    )
+    return value
 
 
 def go(page: str, **choices: str | None) -> NoReturn:

@@ -22,6 +22,7 @@ PAGES = {
     "Train": "tune",
     "Compare": "leaderboard",
     "Recommend": "thumb_up",
+    "Present": "slideshow",
     "Data": "database",
 }
 ASSETS = Path(__file__).with_name("assets")

@@ -9,7 +9,7 @@ _AFTER_ESCAPES = re.compile(r"(?<=:)(?=\S)|(?<=www)(?=\\\.)|(?=\\@)|(?<=[-<>])(?
 
 
 def plain(text: object) -> str:
-    """For anything that renders Markdown: labels, captions, headers, messages, help, and options of radios and pills."""
+    """For all that renders Markdown: labels, captions, headers, messages, help, and options of radios and pills."""
     return _AFTER_ESCAPES.sub("\u2060", _PUNCTUATION.sub(r"\\\1", " ".join(str(text).split())))
 
 

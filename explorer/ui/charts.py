@@ -1,0 +1,40 @@
+"""How every chart is framed."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+# The share button would send the chart to Plotly's servers.
+CONFIG = {
+    "displaylogo": False,
+    "showSendToCloud": False,
+    "modeBarButtonsToRemove": ["sendChartToCloud", "sendDataToCloud"],
+}
+
+
+def show(
+    traces: Sequence[dict[str, Any]],
+    *,
+    key: str,
+    title: str,
+    x: str = "",
+    y: str = "",
+    height: int = 290,
+    **layout: Any,
+) -> None:
+    frame = {
+        "title": {"text": title, "font": {"size": 14}, "y": 0.98},
+        "margin": {"l": 0, "r": 10, "t": 30, "b": 0},
+        "showlegend": any(trace.get("name") for trace in traces),
+        "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},
+        "xaxis": {"title": {"text": x, "standoff": 4}} | layout.pop("xaxis", {}),
+        "yaxis": {"title": {"text": y}} | layout.pop("yaxis", {}),
+    }
+    st.plotly_chart(figure(traces, frame | layout), key=key, height=height, config=CONFIG | {"displayModeBar": False})
+
+
+def figure(traces: Sequence[dict[str, Any]], layout: dict[str, Any]) -> go.Figure:
+    # Plotly's own checks copy every value, which takes longer than all else on a page with a large map.
+    return go.Figure({"data": list(traces), "layout": layout}, _validate=False)
