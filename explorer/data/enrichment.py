@@ -25,7 +25,7 @@ from explorer.data.validator import validate
 from explorer.errors import UserError
 
 Service = Literal["wikidata", "tmdb"]
-SERVICES = {"wikidata": "Wikidata", "tmdb": "TMDb"}
+SERVICES: dict[Service, str] = {"wikidata": "Wikidata", "tmdb": "TMDb"}
 LATER_EDITION = "ml-latest-small"
 _KNOWN = ["id", "name", "other_title", "year", "imdb_id", "tmdb_id"]
 

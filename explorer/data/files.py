@@ -1,5 +1,6 @@
 """The files of an import, and the limits on them. An archive is read in memory and never unpacked to disk."""
 
+import errno
 import gzip
 import lzma
 import zipfile
@@ -17,6 +18,7 @@ LARGEST_FILE = 3 * GB
 LARGEST_UNPACKED = 6 * GB
 MOST_ROWS = 100_000_000
 MOST_COLUMNS = 2_000
+MOST_CELLS = 50_000_000
 LONGEST_FIELD = 1_000_000
 LONGEST_NAME = 1_000
 
@@ -95,10 +97,20 @@ def check_size(name: str, size: int, limit: int) -> None:
 
 @contextmanager
 def refusing_damage(name: str) -> Iterator[None]:
-    errors = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
     try:
         yield
-    except (*errors, UnicodeDecodeError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        lzma.LZMAError,
+        EOFError,
+        NotImplementedError,
+        ValueError,
+        OSError,
+    ) as error:
+        # A damaged offset makes a seek fail. Any other error of the system is about the disk, not the archive.
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+            raise
         raise UserError(f"{name} is damaged or is not the archive that its name says ({error}).") from error
 
 

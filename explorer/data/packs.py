@@ -1,5 +1,6 @@
 """A dataset's whole folder, with its runs, maps and stories, as one file that opens in another workspace."""
 
+import re
 import shutil
 import time
 import uuid
@@ -21,10 +22,9 @@ def write_pack(info: DatasetInfo, file: IO[bytes]) -> None:
         store.load(store.read_info(info.folder))
         for path in sorted(info.folder.rglob("*")):
             inside = path.relative_to(info.folder)
-            in_use = any(part.startswith(".") or part.endswith((".lock", ".lease")) for part in inside.parts)
             # A run can be deleted while the pack is written.
             with suppress(FileNotFoundError):
-                if path.is_file() and not in_use:
+                if path.is_file() and _travels(inside.as_posix()):
                     pack.write(path, inside.as_posix(), zipfile.ZIP_DEFLATED if path.suffix == ".json" else None)
         files.check_archive(f"the pack of “{info.name}”", pack)
 
@@ -45,7 +45,7 @@ def open_pack(path: Path, name: str | None = None, *, replace: bool = False) -> 
         try:
             with files.refusing_damage(path.name), zipfile.ZipFile(path) as pack:
                 files.check_archive(path.name, pack)
-                pack.extractall(unpacked)
+                pack.extractall(unpacked, [entry for entry in pack.namelist() if _travels(entry)])
             packed = _checked(path.name, unpacked)
             name = name or (packed.name if packed.name != store.STARTER else "starter pack")
             taken = store.check_name(name, replace=replace)
@@ -56,6 +56,11 @@ def open_pack(path: Path, name: str | None = None, *, replace: bool = False) -> 
             return store.read_info(taken.folder)
         finally:
             shutil.rmtree(unpacked, ignore_errors=True)
+
+
+def _travels(entry: str) -> bool:
+    """Hidden files are half written or belong to this machine, as the address of a database does."""
+    return not entry.endswith((".lock", ".lease")) and not re.search(r"(^|[/\\])\.", entry)
 
 
 def _checked(name: str, folder: Path) -> DatasetInfo:

@@ -8,7 +8,8 @@ from pathlib import Path, PurePath
 from explorer.data import columns, files
 from explorer.data.files import InputFile
 from explorer.data.readers import credits, movielens, recbole, users
-from explorer.data.tables import Table, read_fixed, read_table, sheet_names
+from explorer.data.tables import Table, read_fixed, read_table
+from explorer.data.workbooks import sheet_names
 from explorer.errors import UserError
 
 _BY_NAME = {

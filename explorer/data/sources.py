@@ -107,7 +107,7 @@ def _noun(parts: list[Part], mappings: list[dict[str, str]]) -> str:
                 return noun
     for part, mapping in zip(parts, mappings, strict=True):
         for field in {"role", "relation"} & set(mapping):
-            fields |= {vocabulary.usual_field(name) for name in part.table.rows[mapping[field]].unique()[:1000]}
+            fields |= {vocabulary.usual_field(name) or "" for name in part.table.rows[mapping[field]].unique()[:1000]}
     if fields & {"directors", "actors", "imdb_id", "tmdb_id"} or any("crew" in mapping for mapping in mappings):
         return "movie"
     return "book" if "authors" in fields or "isbn" in map(columns.plain, chosen) else "item"

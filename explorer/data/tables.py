@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import zipfile
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -15,9 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet as pq
-import python_calamine
 
-from explorer.data import columns, files
+from explorer.data import columns, files, workbooks
 from explorer.errors import UserError
 
 SAMPLE_ROWS = 200
@@ -51,8 +49,8 @@ def read_table(name: str, content: bytes, *, sheet: str | None = None) -> Table:
     """Finds the table's kind, separator and header."""
     if content.startswith(b"PAR1"):
         return _read_parquet(name, content)
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        content = _sheet_as_csv(name, content, sheet)
+    if workbooks.is_workbook(content):
+        content = workbooks.sheet_as_csv(name, content, sheet)
         return replace(_read_text(name, content, (",",)), separator=None)
     return _read_text(name, to_utf8(name, content), _SEPARATORS)
 
@@ -263,33 +261,3 @@ def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     elif pa.types.is_nested(column.type):
         column = pa.chunked_array([pa.nulls(len(column), pa.string())])
     return column.cast(pa.large_string()).fill_null("")
-
-
-def sheet_names(name: str, content: bytes) -> list[str]:
-    """The names of a workbook's sheets, and none for any other file."""
-    return _workbook(name, content).sheet_names if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) else []
-
-
-def _workbook(name: str, content: bytes) -> python_calamine.CalamineWorkbook:
-    if content.startswith(b"PK"):
-        with files.refusing_damage(name), zipfile.ZipFile(io.BytesIO(content)) as archive:
-            files.check_archive(name, archive)
-    try:
-        return python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
-    except python_calamine.CalamineError as error:
-        raise UserError(f"{name} is not a readable workbook ({error}).") from error
-
-
-def _sheet_as_csv(name: str, content: bytes, sheet: str | None) -> bytes:
-    workbook = _workbook(name, content)
-    try:
-        sheets = [workbook.get_sheet_by_name(title) for title in ([sheet] if sheet else workbook.sheet_names)]
-    except python_calamine.CalamineError as error:
-        raise UserError(f"{name} is not a readable workbook ({error}).") from error
-    largest = max(sheets, key=lambda candidate: candidate.height * (candidate.width > 1))
-    text = io.StringIO()
-    csv.writer(text).writerows(
-        [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
-        for row in largest.to_python(skip_empty_area=False)
-    )
-    return text.getvalue().encode()

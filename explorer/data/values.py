@@ -29,6 +29,12 @@ def distinct(cells: pd.Series) -> tuple[np.ndarray, pd.Series]:
     return codes, pd.Series(uniques, index=first, dtype="str")
 
 
+def _normalized(texts: pd.Series, form: str) -> pd.Series:
+    """pandas normalises in Python, one cell at a time, which plain ASCII can be spared."""
+    other = ~texts.str.isascii()
+    return texts.mask(other, texts.where(other).str.normalize(form)) if other.any() else texts
+
+
 def ids(cells: pd.Series, file: str) -> pd.Series:
     """Ids stay as written, but for what a number format adds: `12.0` is `12`, and `1,234` is `1234`."""
     codes, texts = distinct(cells)
@@ -38,8 +44,8 @@ def ids(cells: pd.Series, file: str) -> pd.Series:
             f"{file}, line {rounded.idxmax()}: a spreadsheet has rounded the id {texts[rounded].iloc[0]}. "
             "Format that column as text and save it again."
         )
-    cleaned = texts.str.replace(r'^="(.*)"$', r"\1", regex=True).str.normalize("NFC")
-    cleaned = cleaned.mask(cleaned.str.fullmatch("[０-９]+"), cleaned.str.normalize("NFKC"))
+    cleaned = _normalized(texts.str.replace(r'^="(.*)"$', r"\1", regex=True), "NFC")
+    cleaned = cleaned.mask(cleaned.str.fullmatch("[０-９]+"), _normalized(cleaned, "NFKC"))
     # NA could be someone's initials, but not among numbers.
     blank = cleaned.isin(BLANKS)
     cleaned = cleaned.mask(blank & (cleaned.str.startswith("#") | cleaned[~blank].str.fullmatch(r"[\d.,]+").all()), "")
@@ -55,7 +61,7 @@ def ids(cells: pd.Series, file: str) -> pd.Series:
 
 def names(cells: pd.Series) -> pd.Series:
     """On one line, with plain single spaces and one spelling of each accent."""
-    return cells.str.normalize("NFC").str.replace(r"[\s\p{Z}]+", " ", regex=True).str.strip()
+    return _normalized(cells, "NFC").str.replace(r"[\s\p{Z}]+", " ", regex=True).str.strip()
 
 
 def whole_numbers(cells: pd.Series, file: str) -> pd.Series:
@@ -65,7 +71,7 @@ def whole_numbers(cells: pd.Series, file: str) -> pd.Series:
 
 def numbers(cells: pd.Series, file: str, separator: str | None, decimal: Decimal | None = None) -> pd.Series:
     codes, written = distinct(cells)
-    texts = written.str.normalize("NFKC").str.lower().replace(_YES_OR_NO).str.replace("−", "-")
+    texts = _normalized(written, "NFKC").str.lower().replace(_YES_OR_NO).str.replace("−", "-")
     texts = texts.mask(
         texts.str.fullmatch(r"-?\d{1,3}([ '’]\d{3})+([.,]\d*)?"), texts.str.replace("[ '’]", "", regex=True)
     )
@@ -103,7 +109,7 @@ def times(cells: pd.Series, file: str, separator: str | None, order: DateOrder |
         return _seconds(amounts)
     except pa.ArrowInvalid:
         codes, texts = distinct(cells)
-    texts = texts.str.normalize("NFKC")
+    texts = _normalized(texts, "NFKC")
     rounded = texts.str.fullmatch(r"\d[.,]\d{1,5}E\+\d+")
     if rounded.any():
         raise UserError(
@@ -163,7 +169,7 @@ def _since_1970(dates: pd.Series) -> pd.Series:
 
 def years(cells: pd.Series) -> pd.Series:
     """From a number or from a date."""
-    whole = cells.str.normalize("NFKC").str.replace(r"^([12])[,.' ]([0-9]{3})\b", r"\1\2", regex=True)
+    whole = _normalized(cells, "NFKC").str.replace(r"^([12])[,.' ]([0-9]{3})\b", r"\1\2", regex=True)
     number = whole.str.extract(r"^(-?[0-9]{1,4})(?:[.,]0+)?$")[0]
     return pd.to_numeric(number.fillna(whole.str.extract(r"\b([12][0-9]{3})\b")[0])).astype("Int64")
 

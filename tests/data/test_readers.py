@@ -76,7 +76,7 @@ def test_what_counts_as_liked_follows_from_the_scale(write, column, given, value
 
 def test_a_column_of_unknown_name_that_looks_like_ratings_is_not_taken_for_clicks(write):
     path = write("r.csv", "user,item,Bewertung\na,1,1\na,2,5\nb,1,3\n")
-    with pytest.raises(UserError, match="“Bewertung” .* looks like ratings"):
+    with pytest.raises(UserError, match=r"“Bewertung” .* looks like ratings"):
         read(path)
     assert read(path, columns={"ratings": {"rating": "Bewertung"}})[0].ratings["value"].tolist() == [1, 5, 3]
     assert read(path, columns={"ratings": {"rating": ""}})[0].ratings["value"].tolist() == [1, 1, 1]

@@ -134,6 +134,8 @@ def test_line_numbers_count_titles_blank_lines_and_breaks_inside_cells(write):
         ("r.zip", "user,item\n1,2\n", "damaged"),
         ("r.csv.gz", gzip.compress(RATINGS.encode())[:-12], "damaged"),
         ("r.xlsx", zipped({"word/document.xml": "<a/>"}), "not a readable workbook"),
+        ("r.xlsx", zipped({"xl/worksheets/a.xml": '<c r="XFD1048576"><v>1</v></c>'}), "XFD, row 1048576.* limit"),
+        ("r.zip", zipped({"ratings.csv": RATINGS})[1:], "damaged"),
         ("r.parquet", b"PAR1 and no more", "not a readable Parquet"),
         ("r.csv", 'user,item,rating\na,1,4\na,"2,4\nb,1,3\nb,2",3\n', "line 3: a quote opens"),
         ("r.csv", 'user,item,rating\na,1,4\na,2,"4\nb,1,3\nb,2,3\n', "line 3: a quote opens"),

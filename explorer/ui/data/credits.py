@@ -22,9 +22,7 @@ def show(info: DatasetInfo) -> None:
         "and no ratings. You can cancel, go on later, and take the result back."
     )
     captions = ["Free to use (CC0), and needs no key", "Has posters too, and needs your own key"]
-    service = st.radio(
-        "From", ("wikidata", "tmdb"), format_func=SERVICES.__getitem__, captions=captions, horizontal=True
-    )
+    service = st.radio("From", list(SERVICES), format_func=SERVICES.__getitem__, captions=captions, horizontal=True)
     extras, key, accepted = st.checkbox("Also studios and countries"), None, True
     if service == "tmdb":
         st.warning(plain(tmdb.TERMS), icon=":material/gavel:")
