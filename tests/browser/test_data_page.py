@@ -76,7 +76,7 @@ def test_from_two_uploads_to_an_explained_list(tab, own_app):
     tab.get_by_role("combobox", name="User").fill("Leser")
     tab.keyboard.press("Enter")
     settle(tab)
-    press(tab, "upload Import")
+    press(tab, "Import")
     expect(tab.get_by_text("“loans” is ready")).to_be_visible()
     expect(tab.get_by_test_id("stMain")).to_contain_text("line 1442")
     expect(tab.get_by_test_id("stMetric").filter(has_text="Authors")).to_contain_text("4")
@@ -139,7 +139,7 @@ def test_a_dataset_is_enriched_grown_packed_renamed_and_deleted(tab, own_app, se
 
     section(tab, "Import")
     upload(tab, [as_file("copy.reelgraph", downloads["Pack"])])
-    press(tab, "upload Import")
+    press(tab, "Import")
     expect(tab.get_by_role("heading", name="ml-latest-small")).to_be_visible()
     expect(tab.get_by_test_id("stMetric").first).to_contain_text("4")
 
@@ -148,14 +148,14 @@ def test_a_failed_import_names_the_line_and_keeps_the_form(tab, own_app):
     tab.goto(f"{own_app}/Data?dataset=starter")
     section(tab, "Import")
     upload(tab, [as_file("dated.csv", "user,item,rating,date\na,1,4,01/02/2024\n")])
-    press(tab, "upload Import")
+    press(tab, "Import")
     expect(tab.get_by_role("alert").filter(has_text="failed")).to_contain_text("line 2")
     press(tab, "Options")
     tab.get_by_role("combobox", name="Order in dates").fill("Day first")
     tab.keyboard.press("Enter")
     settle(tab)
-    tab.get_by_text("Or a file or folder").click()
-    press(tab, "upload Import")
+    tab.get_by_text("and if you have them").click()
+    press(tab, "Import")
     expect(tab.get_by_text("“dated” is ready")).to_be_visible()
 
 

@@ -1,5 +1,7 @@
 """Choosing files, with a preview in which each one's role and columns can be corrected."""
 
+import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -19,26 +21,31 @@ _DOUBTS = {
 }
 
 
-def choose(purpose: str, label: str, help_: str) -> Source | None:
-    """The source as the reader has set it up, or None while there is no file or one cannot be read."""
+def choose(purpose: str, label: str, help_: str, confirm: Callable[[Source], None]) -> bool:
+    """Returns whether there are files. If all can be read, `confirm` draws its controls above their previews."""
     # A job that has succeeded starts a new round, with an empty uploader.
     key = f"{purpose}-{st.session_state.get('data-round')}"
     uploads = st.file_uploader(label, accept_multiple_files=True, help=help_, key=f"{key}-files")
-    typed = st.text_input(
-        "Or a file or folder on this computer", key=f"{key}-path", placeholder="~/Downloads/ml-1m.zip"
-    )
+    elsewhere = "Or a file or folder on this computer"
+    typed = "" if uploads else st.text_input(elsewhere, key=f"{key}-path", placeholder="~/Downloads/ml-1m.zip")
+    controls = st.container()
     staged: dict[str, Path] = st.session_state.setdefault("data-staged", {})
     for upload in uploads:
         if upload.file_id not in staged or not staged[upload.file_id].exists():
             staged[upload.file_id] = datasets.stage_upload(upload.name, upload.getvalue())
     paths = [staged[upload.file_id] for upload in uploads]
-    paths += [Path(typed.strip().strip("\"'")).expanduser().absolute()] if typed.strip() else []
+    if typed := typed.strip().strip("\"'"):
+        # Path.expanduser raises for a user who does not exist.
+        paths.append(Path(os.path.expanduser(typed)).absolute())  # noqa: PTH111
     inputs: list[tuple[Path, str | None]] = []
     chosen: dict[str, dict[str, str]] = {}
     for path in paths:
         with errors_shown():
             inputs.append((path, _show_previews(path, chosen)))
-    return Source(others=inputs, columns=chosen) if paths and len(inputs) == len(paths) else None
+    if paths and len(inputs) == len(paths):
+        with controls, errors_shown():
+            confirm(Source(others=inputs, columns=chosen))
+    return bool(paths)
 
 
 def doubts(purpose: str) -> dict[str, Any]:

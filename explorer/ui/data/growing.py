@@ -1,10 +1,13 @@
 """Adding an item or a file to the dataset, and taking the latest addition back."""
 
+from functools import partial
+
 import streamlit as st
 
 from explorer.actions import additions
 from explorer.data import store
 from explorer.data.dataset import node_key
+from explorer.data.sources import Source
 from explorer.data.store import DatasetInfo
 from explorer.ui import selection
 from explorer.ui.data import activity, files, overview
@@ -24,15 +27,16 @@ def show(info: DatasetInfo) -> None:
         _item_form(info)
     with upload, errors_shown():
         st.markdown("##### A file")
-        source = files.choose(
-            "append", "More ratings, items, credits or facts", "Name items by their id or their title."
-        )
-        if source:
-            with st.container(horizontal=True):
-                with st.popover("Options", icon=":material/tune:"):
-                    source = source.model_copy(update=files.doubts("append"))
-                if st.button("Add the file", type="primary"):
-                    activity.started(additions.start_append(info, source))
+        hint = "Name items by their id or their title."
+        files.choose("append", "More ratings, items, credits or facts", hint, partial(_confirm, info))
+
+
+def _confirm(info: DatasetInfo, source: Source) -> None:
+    with st.container(horizontal=True):
+        with st.popover("Options", icon=":material/tune:"):
+            source = source.model_copy(update=files.doubts("append"))
+        if st.button("Add the file", type="primary"):
+            activity.started(additions.start_append(info, source))
 
 
 def _latest(info: DatasetInfo) -> None:

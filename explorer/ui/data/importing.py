@@ -12,13 +12,13 @@ EDITIONS = {"ml-1m": "MovieLens 1M", "ml-100k": "MovieLens 100K", "ml-latest-sma
 
 
 def show(info: DatasetInfo) -> None:
-    source = files.choose(
+    has_files = files.choose(
         "import",
         "Ratings, and if you have them a catalogue, users, credits or facts",
         "CSV, TSV, Excel or Parquet; a MovieLens zip; RecBole's atomic files; triples; or a Reelgraph pack.",
+        _settings,
     )
-    if source:
-        _settings(source)
+    if has_files:
         return
     st.markdown("##### No data of your own yet?")
     st.caption("These download from GroupLens, for research use, and then get their credits from Wikidata.")
