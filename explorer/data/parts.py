@@ -44,6 +44,11 @@ class Part:
             return {column: column for column in table.header}
         if self.role == "credits" and credits.is_kaggle(table):
             return {"item": "movie_id" if "movie_id" in table.header else "id", "cast": "cast", "crew": "crew"}
+        is_own_export = {"Letterboxd URI", "Const"} & set(table.header) and not chosen
+        if self.role == "ratings" and is_own_export and "user" not in columns.recognise("ratings", table.header):
+            raise UserError(
+                f"{table.file} is one person's ratings. Give it to “What would I get?” on the Recommend page."
+            )
         mapping = columns.match(self.fields_role, table.file, table.header, chosen)
         if self.role == "users":
             return users.attribute_columns(table, mapping["id"]) | mapping

@@ -142,7 +142,10 @@ def _with_own_catalogue(draft: Draft, part: Part, mapping: dict[str, str], table
     found = columns.recognise("items", [column for column in part.table.header if column not in taken])
     found = {field: column for field, column in found.items() if field in ("name", "year", "genres", "authors")}
     by_title = found.get("name") == mapping["item"]
-    if "name" not in found or columns.plain(found["name"]) in ("name", "label") or part.table.header[0] == "column 1":
+    # In a column such as "item" are ids, and a year beside them may well be the year of the rating.
+    if not re.search(r"title|.name|^film$|^movie$|^book$", columns.plain(found.get("name", ""))):
+        return table
+    if by_title and table.rows["item"].str.isdigit().mean() > 0.5:
         return table
     described = part.table.rows.loc[table.rows.index]
     if by_title and "year" in found:

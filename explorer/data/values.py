@@ -18,6 +18,8 @@ BLANKS = (
 )
 _YES_OR_NO = {"true": "1", "yes": "1", "like": "1", "false": "0", "no": "0", "dislike": "0"}
 _DAY_AND_MONTH = r"^(\d{1,2})[./-](\d{1,2})[./-](\d{4}|\d{2})\b,?"
+# Not the brackets of "Birdman or (The Unexpected Virtue of Ignorance)" or of "Olympia (Part 2)".
+_OTHER_TITLE = r"([^(]+)(?<! or) \((?!Part |Vol\b|Volume )(?:a\.k\.a\.? )?([^()]+)\)(?: \([^()]+\))*"
 _ARTICLES = "The|A|An|Le|La|Les|L'|Il|El|Los|Las|Der|Die|Das|Un|Une|Una|Lo|Den|Det"
 
 
@@ -184,7 +186,7 @@ def split_title(written: str) -> tuple[str, int | None, str | None]:
     title, year, other = " ".join(written.split()), None, None
     if dated := re.fullmatch(r"(.+?) ?\(((?:18|19|20)[0-9]{2})(?:[-–][0-9]{0,4})?\)", title):
         title, year = dated[1], int(dated[2])
-        if bracketed := re.fullmatch(r"([^(]+) \((?:a\.k\.a\.? )?([^()]+)\)(?: \([^()]+\))*", title):
+        if bracketed := re.fullmatch(_OTHER_TITLE, title):
             title, other = bracketed[1], article_first(bracketed[2])
     return article_first(title), year, other
 

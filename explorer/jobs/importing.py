@@ -22,13 +22,18 @@ def import_dataset(
     for path, _ in files.inputs:
         uploads.discard(path)
     if not credits:
-        return {"dataset": info.name}
+        return _result(info)
     try:
-        return {"dataset": info.name, **asdict(enrichment.enrich(info, "wikidata", progress=reporter))}
+        return _result(info, **asdict(enrichment.enrich(info, "wikidata", progress=reporter)))
     except EXPECTED_ERRORS as error:
-        return {"dataset": info.name, "warning": f"The ratings and genres are ready, but without credits: {error}"}
+        return _result(info, warning=f"The ratings and genres are ready, but without credits: {error}")
 
 
 def enrich(reporter: Reporter, service: enrichment.Service, extras: bool, ticket: str | None = None) -> dict[str, Any]:
     info, key = store.find(reporter.job.dataset), handover.collect(ticket) if ticket else None
-    return {"dataset": info.name, **asdict(enrichment.enrich(info, service, key=key, extras=extras, progress=reporter))}
+    return _result(info, **asdict(enrichment.enrich(info, service, key=key, extras=extras, progress=reporter)))
+
+
+def _result(info: store.DatasetInfo, **more: Any) -> dict[str, Any]:
+    now = store.read_info(info.folder)
+    return {"dataset": now.name, "version": now.version, **more}

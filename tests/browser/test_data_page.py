@@ -49,6 +49,7 @@ def library():
 
 
 def section(tab, name):
+    settle(tab)
     tab.get_by_role("tab", name=name).click()
     settle(tab)
 
@@ -98,7 +99,8 @@ def test_a_dataset_is_enriched_grown_packed_renamed_and_deleted(tab, own_app, se
     section(tab, "Credits")
     tab.get_by_text("TMDb", exact=True).click()
     expect(tab.get_by_text("machine-learning application")).to_be_visible()
-    expect(tab.get_by_role("button", name="Fetch the credits")).to_be_disabled()
+    press(tab, "Fetch the credits")
+    expect(tab.get_by_text("only once you have confirmed")).to_be_visible()
     tab.get_by_text("My use keeps").click()
     fill(tab, "API key or read access token", KEY)
     press(tab, "Fetch the credits")

@@ -16,6 +16,7 @@ from explorer.data.owl import NODES, TERMS
 from explorer.data.sources import Source
 from explorer.data.spreadsheet import to_csv
 from explorer.errors import UserError
+from explorer.runs.arrays import arrays_of
 from tests.data.samples import contents, import_small, read, zipped
 
 AWKWARD = 'Tom & "Jerry\'s" <b>\\u0041</b> 100% é 😀'
@@ -81,6 +82,8 @@ def test_triples_are_split_8_1_1_by_the_seed():
     assert [line.split("\t")[1] for line in files["entity2id.txt"]] == list(
         map(str, range(dataset.counts()["entities"]))
     )
+    arrays = arrays_of(dataset)
+    assert [line.split("\t")[0] for line in parts[2]] == list(dataset.nodes.index[arrays.fact_split(0).test.heads])
     assert dict(export_files(dataset, "triples", seed=1))["test.txt"].decode().splitlines() != parts[2]
 
 

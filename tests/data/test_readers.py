@@ -1,5 +1,6 @@
 import pytest
 
+from explorer.data.values import split_title
 from explorer.errors import UserError
 from tests.data.samples import CREDITS, ML_1M, MOVIES, RATINGS, facts_in_words, findings, read, rows, workbook, zipped
 
@@ -145,6 +146,27 @@ def test_ratings_by_title_and_year_keep_namesakes_apart(write):
     assert len(dataset.ratings) == 3
 
 
+def test_a_year_beside_item_ids_does_not_split_them(write):
+    assert len(read(write("r.csv", "user,item,year,rating\na,x,2020,4\nb,x,2021,5\n"))[0].items) == 1
+
+
+@pytest.mark.parametrize(
+    ("written", "parts"),
+    [
+        ("Godfather: Part II, The (1974)", ("The Godfather: Part II", 1974, None)),
+        ("Lord of the Rings, The: The Two Towers (2002)", ("The Lord of the Rings: The Two Towers", 2002, None)),
+        ("Seven (a.k.a. Se7en) (1995)", ("Seven", 1995, "Se7en")),
+        ("Avventura, L' (1960)", ("L'Avventura", 1960, None)),
+        ("Die, Mommie, Die (2003)", ("Die, Mommie, Die", 2003, None)),
+        ("(500) Days of Summer (2009)", ("(500) Days of Summer", 2009, None)),
+        ("Olympia (Part 2) (1938)", ("Olympia (Part 2)", 1938, None)),
+        ("Blade Runner 2049", ("Blade Runner 2049", None, None)),
+    ],
+)
+def test_titles_read_as_people_say_them(written, parts):
+    assert split_title(written) == parts
+
+
 def test_facts_find_their_items_at_either_end_by_id_or_title(write):
     facts = (
         "head,relation,tail\n1,directed_by,John Lasseter\nTom Hanks,acted in,toy story\n1,hasComposer,Randy Newman\n"
@@ -166,7 +188,7 @@ def test_facts_find_their_items_at_either_end_by_id_or_title(write):
     assert findings(report) == {("skipped", "f.csv"): [7], ("merged", "f.csv"): [8]}
 
 
-def test_facts_with_head_and_tail_the_wrong_way_round_do_not_make_an_item_a_person(write):
+def test_a_person_whose_id_is_also_a_film_s_stays_a_person(write):
     facts = write("f.csv", "head,relation,tail\n1,directed_by,3\n73,directed_by,3\n")
     dataset, _ = read(write("movies.csv", MOVIES), facts=facts)
     assert ("Person:3", "DIRECTED", "Movie:73", None) in rows(dataset.facts)

@@ -56,7 +56,8 @@ def _outcome(info: DatasetInfo, job: Job) -> None:
             selection.switch_dataset(job.result["dataset"])
         st.session_state["data-round"] = job.id
         st.rerun()
-    if job.state == "cancelled" or (job.state == "done" and job.result["dataset"] != info.name):
+    is_old_news = (job.result.get("dataset"), job.result.get("version")) != (info.name, info.version)
+    if job.state == "cancelled" or (job.state == "done" and is_old_news):
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         if job.state == "failed":

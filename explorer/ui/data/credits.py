@@ -8,6 +8,7 @@ from explorer.actions import enrichment
 from explorer.data.enrichment import SERVICES, can_enrich
 from explorer.data.services import tmdb
 from explorer.data.store import DatasetInfo
+from explorer.errors import UserError
 from explorer.ui.data import activity
 from explorer.ui.text import plain
 
@@ -23,12 +24,19 @@ def show(info: DatasetInfo) -> None:
     )
     captions = ["Free to use (CC0), and needs no key", "Has posters too, and needs your own key"]
     service = st.radio("From", list(SERVICES), format_func=SERVICES.__getitem__, captions=captions, horizontal=True)
-    extras, key, accepted = st.checkbox("Also studios and countries"), None, True
-    if service == "tmdb":
-        st.warning(plain(tmdb.TERMS), icon=":material/gavel:")
-        accepted = st.checkbox("My use keeps to these terms")
-        hint = f"It is never stored. Leave this empty to use {tmdb.KEY_VARIABLE} from the environment."
-        typed = st.text_input("API key or read access token", type="password", help=hint, autocomplete="off", width=480)
-        key = typed or os.environ.get(tmdb.KEY_VARIABLE)
-    if st.button("Fetch the credits", type="primary", disabled=not accepted, icon=":material/cloud_download:"):
+    with st.form("credits", border=False):
+        extras, key, accepted = st.checkbox("Also studios and countries"), None, True
+        if service == "tmdb":
+            st.warning(plain(tmdb.TERMS), icon=":material/gavel:")
+            accepted = st.checkbox("My use keeps to these terms")
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            if service == "tmdb":
+                hint = f"It is never stored. Leave this empty to use {tmdb.KEY_VARIABLE} from the environment."
+                label = "API key or read access token"
+                typed = st.text_input(label, type="password", help=hint, autocomplete="off", width=480)
+                key = typed or os.environ.get(tmdb.KEY_VARIABLE)
+            asked = st.form_submit_button("Fetch the credits", type="primary", icon=":material/cloud_download:")
+    if asked and not accepted:
+        raise UserError("TMDb is asked only once you have confirmed that your use keeps to its terms.")
+    if asked:
         activity.started(enrichment.start_enrichment(info, service, key=key, extras=extras))

@@ -65,7 +65,7 @@ def _item_form(info: DatasetInfo) -> None:
         links, columns = {}, st.columns(2)
         for number, (relation, kind) in enumerate(info.ontology.item_relations()[:MOST_RELATIONS]):
             label, column = plain(relation.about_item.capitalize()), columns[number % 2]
-            if 0 < info.kind_counts[kind.label] <= MOST_OPTIONS:
+            if relation.category and info.kind_counts[kind.label] <= MOST_OPTIONS:
                 names = sorted(set(entities["name"][entities["kind"] == kind.label]))
                 links[relation.type] = column.multiselect(
                     label, names, accept_new_options=True, key=f"{info.version}{number}"
