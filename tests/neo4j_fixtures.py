@@ -22,11 +22,10 @@ def empty_neo4j(neo4j_server):
     neo4j_server.wipe()
 
 
-@pytest.fixture(scope="module", params=["embedded", "neo4j"])
-def database_env(request):
+@pytest.fixture(params=["embedded", "neo4j"])
+def database_env(request, monkeypatch):
     """Names the database in the environment, and returns those variables."""
     env = request.getfixturevalue("neo4j_server").env if request.param == "neo4j" else {}
-    with pytest.MonkeyPatch.context() as patch:
-        for name, value in env.items():
-            patch.setenv(name, value)
-        yield env
+    for name, value in env.items():
+        monkeypatch.setenv(name, value)
+    return env

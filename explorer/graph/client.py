@@ -83,6 +83,10 @@ class Database:
     def login(self, *, write: bool) -> Login:
         return self._login
 
+    def incarnation(self) -> str:
+        """Differs after a restart that might have lost something."""
+        return self.identity
+
     @contextmanager
     def session(self, *, write: bool = False, fetch_size: int = 5000) -> Iterator[neo4j.Session]:
         """Nothing in it is retried, because the driver's retries would freeze a page while the server is down."""
@@ -128,7 +132,10 @@ class Database:
             raise QueryFailed(error.message or code, code) from None
         except exceptions.ConfigurationError as error:
             raise Unreachable(f"That Neo4j address cannot be used: {without_password(error)}") from None
-        except (exceptions.DriverError, OSError):
+        except (exceptions.DriverError, OSError, ValueError) as error:
+            # The driver reports a host name that does not resolve as a ValueError.
+            if isinstance(error, ValueError) and not isinstance(error.__cause__, OSError):
+                raise
             raise Unreachable(f"{self.title} does not answer. Is it running, and is that its Bolt address?") from None
 
 
@@ -148,6 +155,9 @@ class EmbeddedDatabase(Database):
         address, user = embedded.ensure(self.root), "root" if write else READER
         return Login(f"bolt://127.0.0.1:{address.bolt_port}", user, address.passwords[user], self.name)
 
+    def incarnation(self) -> str:
+        return f"{self.identity} {embedded.running(self.root)}"
+
     def read(self, cypher: str, **parameters: Any) -> list[list[Any]]:
         # If the server has just died, the second try starts it again.
         with suppress(Unreachable):
@@ -163,14 +173,18 @@ def _driver(login: Login, seconds: float) -> neo4j.Driver:
     identity = (login.uri, login.username, login.password)
     with _drivers_lock:
         try:
-            _drivers[identity] = _drivers.pop(identity, None) or neo4j.GraphDatabase.driver(
-                login.uri,
-                auth=(login.username, login.password),
-                connection_timeout=seconds,
-                connection_acquisition_timeout=seconds,
-                # A pooled connection may date from before a restart.
-                liveness_check_timeout=0,
-                telemetry_disabled=True,
+            _drivers[identity] = (
+                _drivers.pop(identity)
+                if identity in _drivers
+                else neo4j.GraphDatabase.driver(
+                    login.uri,
+                    auth=(login.username, login.password),
+                    connection_timeout=seconds,
+                    connection_acquisition_timeout=seconds,
+                    # A pooled connection may date from before a restart.
+                    liveness_check_timeout=0,
+                    telemetry_disabled=True,
+                )
             )
         except ValueError as error:
             raise exceptions.ConfigurationError(str(error)) from None

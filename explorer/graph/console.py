@@ -57,16 +57,24 @@ def run(
     if not (1 <= most_rows <= MOST_ROWS and 0 < seconds <= MOST_SECONDS):
         raise UserError(f"A query may return 1 to {MOST_ROWS:,} rows, and run for up to {MOST_SECONDS} seconds.")
     tokens = guard.checked(cypher)
-    if locate(info).database.embedded:
+    if embedded := locate(info).database.embedded:
         dialect.refuse_differences(cypher, tokens)
     needs_ratings = dialect.may_see(tokens, info.ontology.rating_type)
 
     def attempt() -> tuple[Graph, Answer, float]:
         graph = open_graph(info, report, ratings=needs_ratings)
         report("Running the query", None)
-        started, database = time.monotonic(), graph.database
-        limits = {"most_rows": most_rows, "seconds": seconds, "cancelled": cancelled}
-        answer = execute(database, rewritten(cypher, tokens), parameters, check_plan=not database.embedded, **limits)  # type: ignore[arg-type]
+        started = time.monotonic()
+        text = rewritten(cypher, tokens).lstrip()
+        answer = execute(
+            graph.database,
+            text,
+            parameters,
+            most_rows=most_rows,
+            seconds=seconds,
+            cancelled=cancelled,
+            check_plan=not embedded,
+        )
         graph.confirm()
         return graph, answer, time.monotonic() - started
 
@@ -74,7 +82,7 @@ def run(
         graph, answer, elapsed = attempt()
     except QueryFailed as failure:
         if not locate(info).rebuilt_after(failure):
-            raise _located(failure, cypher, tokens) from None
+            raise _located(failure, cypher, tokens, embedded) from None
         graph, answer, elapsed = attempt()
 
     columns, rows = _as_neo4j_names_them(answer, dialect.column_names(cypher, tokens), tokens)
@@ -98,6 +106,7 @@ def parse_parameters(text: str) -> dict[str, Any]:
 
     try:
         parameters = json.loads(text.strip() or "{}", parse_int=whole_number)
+        json.dumps(parameters, ensure_ascii=False).encode()
     except (ValueError, RecursionError) as error:
         raise UserError(f'Parameters are JSON, such as {{"title": "Top Gun"}}, but: {error}.') from None
     if not isinstance(parameters, dict):
@@ -180,7 +189,7 @@ def _gather(node: Node, graph: Graph, result: Result) -> str | None:
     return key
 
 
-def _located(failure: QueryFailed, cypher: str, tokens: list[Token]) -> UserError:
+def _located(failure: QueryFailed, cypher: str, tokens: list[Token], embedded: bool) -> UserError:
     """The database's message, with its place counted in the user's own text."""
     if failure.code.endswith(("Forbidden", "AccessMode")):
         return CypherError("The console is read-only, and the database refused this query.")
@@ -189,12 +198,14 @@ def _located(failure: QueryFailed, cypher: str, tokens: list[Token]) -> UserErro
         return CypherError("Both ends of a shortestPath are the same node. Add a WHERE that says they differ.")
     offset = None
     if place := _PLACE.search(message):
-        # The query was sent with a line in front of it.
-        lines = cypher.split("\n")[: int(place[1]) - 2]
-        offset = sum(len(line) + 1 for line in lines) + (int(place[2]) if place[2] else int(place[3]) - 1)
-        offset = max(0, min(offset, len(cypher)))
+        # The embedded database counts columns from 0. Neo4j counts from 1, and saw EXPLAIN on a line in front.
+        line, column = (int(number) - (not embedded) for number in (place[1], place[2] or place[3]))
+        lines = cypher[tokens[0].start :].split("\n")[: line - 1]
+        offset = min(tokens[0].start + sum(len(line) + 1 for line in lines) + column, tokens[-1].end)
         message = (message[: place.start()].rstrip() + (":" if place[2] else "") + message[place.end() :]).strip()
     elif variable := re.search(r"Variable '(.+)' not defined", message):
         offset = next((token.start for token in tokens if token.name == variable[1]), None)
+    # Both list every word that could have come next, which can be hundreds.
+    message = re.sub(r"(?:[:,]? expect(?:ing|ed)\b).{120,}", "", message)
     is_syntax = failure.code.endswith("SyntaxError") and not message.startswith("Syntax error")
     return CypherError(("Syntax error: " if is_syntax else "") + message[:400], cypher, offset)

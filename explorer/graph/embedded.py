@@ -64,13 +64,14 @@ def ensure(root: Path) -> Address:
 
 
 def kill(address: Address) -> None:
-    """Ends the server at once. It recovers from its own log when it is next needed."""
+    """Ends the server at once. It is started again when it is next needed."""
     if process := address.process():
         with suppress(psutil.Error):
             process.kill()
-        deadline = time.monotonic() + 10
-        while address.process() and time.monotonic() < deadline:
-            time.sleep(0.02)
+            deadline = time.monotonic() + 10
+            # Its files and ports are free only when the last of its threads has gone.
+            while (address.process() or process.num_threads() > 1) and time.monotonic() < deadline:
+                time.sleep(0.02)
 
 
 def recreate(root: Path, name: str) -> None:

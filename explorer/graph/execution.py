@@ -82,14 +82,18 @@ class _Reader(threading.Thread):
             with self.database.reading(self.seconds + GRACE_SECONDS, min(1000, self.most_rows + 1)) as transaction:
                 if self.check_plan:
                     summary = transaction.run(
-                        f"{self.tag}\nEXPLAIN {_unexplained(self.cypher)}", self.parameters
+                        f"EXPLAIN\n{_unexplained(self.cypher)}\n{self.tag}", self.parameters
                     ).consume()
                     guard.check_plan(summary.plan or {"operatorType": ""}, summary.query_type)
                 with self._metered(transaction):
-                    self._read(transaction.run(f"{self.tag}\n{self.cypher}", self.parameters))
+                    self._read(transaction.run(f"{self.cypher}\n{self.tag}", self.parameters))
         except Exception as failure:
             self.failure = failure
         self.finished.set()
+
+    def is_running_as(self, listed: str) -> bool:
+        """The embedded database lists only the start of a long query, without the tag at its end."""
+        return self.tag in listed or (listed.endswith("...") and self.cypher.startswith(listed[:1000]))
 
     def _read(self, result: neo4j.Result) -> None:
         answer = self.answer
@@ -152,7 +156,7 @@ def _terminate(reader: _Reader, stopped: threading.Event) -> None:
     while time.monotonic() < deadline:
         with suppress(UserError):
             for id_, query in reader.database.read("SHOW TRANSACTIONS YIELD transactionId, currentQuery"):
-                if reader.tag in (query or ""):
+                if reader.is_running_as(query or ""):
                     reader.database.read("TERMINATE TRANSACTION $id", id=id_)
         reader.join(0.2)
         if not reader.is_alive():

@@ -109,7 +109,7 @@ def _first_guess(fixed: np.ndarray, joined: np.ndarray) -> np.ndarray:
             points[wave] = joined[wave] @ (points * known) / neighbours[wave] + 1.5 * around
         else:
             wave = np.array([np.argmax(np.where(known, -1, degree))])
-            islands += known.any()
+            islands += bool(known.any())
             start = fixed.real.max() + 2 + 1j * fixed.imag.mean() if len(fixed) else 0
             points[wave] = start + 2 * math.sqrt(islands) * np.exp(2.4j * islands)
         known[wave] = True

@@ -109,7 +109,7 @@ def _wait_for(graph: Graph, report: Progress, ratings: bool) -> None:
     loader = None
     while True:
         if loader is None or not loader.is_alive() or loader.has_facts.is_set():
-            found = peek(graph.database) if graph.database.identity in _checked else None
+            found = peek(graph.database) if graph.database.incarnation() in _checked else None
             if found and holds(found, graph.info) and (found.complete or not ratings):
                 return
             if loader and loader.failure:
@@ -134,6 +134,15 @@ def peek(database: Database) -> Marker | None:
 
 def holds(found: Marker | None, info: DatasetInfo) -> bool:
     return found is not None and (found.dataset, found.version) == (info.id, info.version)
+
+
+def _is_whole(database: Database, found: Marker) -> bool:
+    try:
+        return min(marker.surplus(database, found)) >= 0
+    except QueryFailed:
+        if database.embedded:
+            return False
+        raise
 
 
 def _lock(database: Database) -> FileLock:
@@ -168,11 +177,11 @@ class _Loader(threading.Thread):
             found = peek(self.database)
             if found and found.dataset != self.info.id and not (self.may_evict or self.database.embedded):
                 return
-            if found and self.database.identity not in _checked and min(marker.surplus(self.database, found)) < 0:
+            if found and self.database.incarnation() not in _checked and not _is_whole(self.database, found):
                 found = replace(found, version="")
             if not holds(found, self.info):
                 loading.load_facts(self.database, self.info, found, self._report)
-            _checked.add(self.database.identity)
+            _checked.add(self.database.incarnation())
         self.has_facts.set()
         while self.ratings:
             with self.lock:

@@ -243,7 +243,7 @@ def _best_first(graph: Graph, onward: Onward, search: Search, types: list[str]) 
     """A path costs the product of its nodes' degrees, which is how unlikely a random walk is to take it."""
     index = graph.index
     degree = index.degree + index.rating_count if graph.info.ontology.rating_type in types else index.degree
-    cost, rest = {}, {}
+    cost, rest = dict[str, int](), dict[str, int]()
     for key in (key for level in reversed(_levels(onward, search.start)) for key in level):
         # Whole numbers add up exactly, so equally good paths tie, and are finished one at a time.
         cost[key] = round(1e6 * math.log(max(1, index.measure(degree, key))))

@@ -101,12 +101,12 @@ class Scene:
         """Adds the next page of one group of neighbours, or by default the best of each group of facts."""
         if key not in self.positions:
             return
-        self.selected = key
         if arriving := self._next_page(graph, key, group):
             self._checkpoint()
             self._add(graph, arriving)
             self.openers |= {far: key for far in arriving if far in self.positions}
             self.hidden_kinds -= {split_key(far)[0] for far in arriving} if group else set()
+        self.selected = key
 
     def waiting(self, graph: Graph, group: Group) -> np.ndarray:
         """The keys in a group that pass the filters and are not yet in the scene."""

@@ -7,6 +7,7 @@ import shutil
 import socket
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +17,11 @@ from filelock import FileLock, Timeout
 from explorer.data import processes, workspace
 from explorer.errors import UserError
 
-LINGER_SECONDS = 15
+LINGER_SECONDS = 10
 """So that one command after another finds the server still running."""
 LONGEST_COMMAND_SECONDS = 90
 READER = "reader"
+INVENTORY = "files.json"
 
 JVM_OPTIONS = (
     "-XX:+ExitOnOutOfMemoryError",
@@ -75,39 +77,48 @@ def serve(folder: Path) -> None:
     workspace.write_json(folder / "address.json", address, durable=False)
     _wait_until_unused(folder)
     server.stop()
-    workspace.write_json(folder / "closed.json", {"files": _inventory(folder)})
+    workspace.write_json(folder / INVENTORY, {"files": _inventory(folder)})
 
 
 def _wait_until_unused(folder: Path) -> None:
-    used_at = time.monotonic()
+    used_at, recorded = time.monotonic(), None
     while (folder / "address.json").exists():
+        # A file may vanish while it is listed, and a full disk must not end the server.
+        with suppress(OSError):
+            if (files := _inventory(folder)) != recorded:
+                workspace.write_json(folder / INVENTORY, {"files": files}, durable=False)
+                recorded = files
         if processes.has_leases(folder / "leases"):
             used_at = time.monotonic()
         elif time.monotonic() - used_at > LINGER_SECONDS:
             (folder / "address.json").unlink(missing_ok=True)
-        time.sleep(0.25)
+        time.sleep(0.4)
 
 
 def _inventory(folder: Path) -> dict[str, Any]:
     return {
-        database.name: {file.name: [file.stat().st_size, file.stat().st_mtime_ns] for file in database.iterdir()}
-        for database in folder.glob("databases/*/")
+        database.name: {file.name: _size_and_time(file.stat()) for file in database.iterdir()}
+        for database in folder.glob("databases/[!.]*/")
     }
 
 
+def _size_and_time(found: os.stat_result) -> list[int]:
+    return [found.st_size, found.st_mtime_ns]
+
+
 def _discard_changed_databases(folder: Path) -> None:
-    """The engine has no checksums, so a database whose files changed while it was closed is not trusted."""
+    """The engine has no checksums, and can answer wrongly from damaged files without noticing.
+
+    So a database is kept only if its files are as the last server saw them. One that it was killed while writing, or
+    that something else has changed since, is loaded anew.
+    """
     try:
-        left = workspace.read_json(folder / "closed.json")["files"]
-    except FileNotFoundError:
-        # It was killed, and recovers from its own log.
-        return
-    except UserError:
-        left = {}
+        recorded = workspace.read_json(folder / INVENTORY)["files"]
+    except (FileNotFoundError, UserError):
+        recorded = {}
     for name, files in _inventory(folder).items():
-        if files != left.get(name):
+        if files != recorded.get(name):
             workspace.remove_folder(folder / "databases" / name)
-    (folder / "closed.json").unlink()
 
 
 if __name__ == "__main__":

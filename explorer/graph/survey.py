@@ -115,8 +115,8 @@ def propose(found: Survey, chosen: dict[str, str | None]) -> Roles:
         chosen.get("value", _value_of(examples)),
         chosen.get("time", next(filter(_TIME.fullmatch, examples), None)),
     )
-    for name in (value, time):
-        _require(name, examples, f"property of {roles.rating_type}")
+    for property_ in (value, time):
+        _require(property_, examples, f"property of {roles.rating_type}")
     return replace(roles, value=value or None, time=time or None)
 
 

@@ -64,14 +64,15 @@ def _chosen_roles(found: Survey) -> Roles:
     """Each choice narrows the next, whose default is proposed anew."""
     columns, chosen = iter(st.columns(5)), dict[str, str | None]()
 
-    def choose(field: str, label: str, options: Sequence[str], none: str | None = None) -> str:
+    def choose(field: str, label: str, options: Sequence[str], none: str = "") -> str:
         default = getattr(propose(found, chosen), field) or ""
-        options = [*options, ""] if none else options
+        offered = [*options, ""] if none else list(options)
         key = f"neo4j {field} {chosen} {options}"
-        chosen[field] = next(columns).selectbox(
-            label, options, options.index(default), format_func=lambda option: option or none, key=key
+        choice: str = next(columns).selectbox(
+            label, offered, offered.index(default), format_func=lambda option: option or none, key=key
         )
-        return chosen[field] or ""
+        chosen[field] = choice
+        return choice
 
     items = choose("items", "Items", list(found.labels))
     apart = {
