@@ -1,0 +1,55 @@
+"""False facts to train against."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from models.backend import torch
+from models.facts import Facts
+from models.weights import Weights
+
+_REDRAWS = 20
+
+
+def fan_outs(facts: Facts) -> tuple[np.ndarray, np.ndarray]:
+    """For each relation, the mean number of tails of a head and of heads of a tail: the paper's M1 and M2."""
+    count = np.bincount(facts.relations, minlength=facts.n_relations)
+
+    def per_distinct(ends: np.ndarray) -> np.ndarray:
+        pairs = np.unique(facts.relations.astype(np.int64) * facts.n_entities + ends)
+        return count.clip(1) / np.bincount(pairs // facts.n_entities, minlength=facts.n_relations).clip(1)
+
+    return per_distinct(facts.heads), per_distinct(facts.tails)
+
+
+def relation_types(facts: Facts) -> list[str]:
+    """The paper's Table 1: a side is "many" from 1.5 on."""
+    side = {False: "one", True: "many"}
+    return [f"{side[heads >= 1.5]}-to-{side[tails >= 1.5]}" for tails, heads in zip(*fan_outs(facts), strict=True)]
+
+
+class Corrupter:
+    """Replaces the head or the tail of a fact, and never makes a true training fact."""
+
+    def __init__(self, facts: Facts, weights: Weights, bernoulli: bool) -> None:
+        tails_per_head, heads_per_tail = fan_outs(facts)
+        chance = tails_per_head / (tails_per_head + heads_per_tail) if bernoulli else np.full(facts.n_relations, 0.5)
+        self.head_chance = weights.tensor(chance)  # Eq. 3
+        self.weights, self.n_entities = weights, facts.n_entities
+        self.true = self._keys(weights.tensor(facts.triples())).sort().values
+
+    def corrupt(self, triples: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """A false fact for each row, and which rows have one: a nearly complete relation may leave none to find."""
+        false = triples.clone()
+        column = torch.where(self.weights.uniform(len(triples)) < self.head_chance[triples[:, 1]], 0, 2)
+        pending = torch.arange(len(triples), device=triples.device)
+        for _ in range(_REDRAWS):
+            false[pending, column[pending]] = self.weights.integers(self.n_entities, len(pending))
+            keys = self._keys(false[pending])
+            pending = pending[self.true[torch.searchsorted(self.true, keys).clamp_max(len(self.true) - 1)] == keys]
+            if not len(pending):
+                break
+        return false, torch.ones_like(column, dtype=torch.bool).index_fill_(0, pending, False)
+
+    def _keys(self, triples: torch.Tensor) -> torch.Tensor:
+        return (triples[:, 1] * self.n_entities + triples[:, 0]) * self.n_entities + triples[:, 2]

@@ -1,0 +1,1 @@
+"""One file for each recommender; `parts` holds what several of them share."""

@@ -1,0 +1,47 @@
+"""Every model by name. A model's file is imported only when `load` is called, and torch only when it runs."""
+
+import importlib
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from models.errors import ModelError
+from models.settings import Settings, suggest
+
+Family = Literal["embedding", "baseline", "factors", "neural", "linear"]
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    name: str
+    title: str
+    family: Family
+    class_name: str  # in the file named after the model
+    summary: str
+
+    @property
+    def is_embedding(self) -> bool:
+        return self.family == "embedding"
+
+    def load(self) -> Any:
+        """The model's class: a `Recommender` or an `Embedding`."""
+        package = "embeddings" if self.is_embedding else "recommenders"
+        return getattr(importlib.import_module(f"models.{package}.{self.name.replace('-', '_')}"), self.class_name)
+
+    @property
+    def settings(self) -> type[Settings]:
+        return self.load().Settings
+
+
+_ROWS: list[tuple[str, str, Family, str, str]] = [
+    ("transe", "TransE", "embedding", "TransE", "Places entities so that head + relation lands near the tail."),
+    ("popular", "Popular", "baseline", "Popular", "The most liked items, the same for everyone."),
+    ("bpr", "BPR", "factors", "BPR", "Learns vectors that rank what a user liked above the rest."),
+    ("kg-bpr", "KG-BPR", "factors", "KGBPR", "BPR with each item's vector from the graph added in."),
+]
+MODELS = {row[0]: ModelInfo(*row) for row in _ROWS}
+
+
+def model_info(name: str) -> ModelInfo:
+    if name not in MODELS:
+        raise ModelError(f"Unknown model '{name}'. {suggest(name, MODELS)}")
+    return MODELS[name]
