@@ -34,6 +34,7 @@ class ModelInfo:
 
 _ROWS: list[tuple[str, str, Family, str, str]] = [
     ("transe", "TransE", "embedding", "TransE", "Places entities so that head + relation lands near the tail."),
+    ("transe-improved", "TransE, improved", "embedding", "TransEImproved", "TransE that also learns from neighbours."),
     ("popular", "Popular", "baseline", "Popular", "The most liked items, the same for everyone."),
     ("bpr", "BPR", "factors", "BPR", "Learns vectors that rank what a user liked above the rest."),
     ("kg-bpr", "KG-BPR", "factors", "KGBPR", "BPR with each item's vector from the graph added in."),

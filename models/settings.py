@@ -152,4 +152,6 @@ class VectorSettings(Settings):
     dim: int = dim(64)
     graph: GraphMode = graph()
     embedding: str | None = setting(None, "Run id of the embedding to use. Unset, one is reused or trained.")
-    embedding_model: Literal["transe", "transe-improved"] = setting("transe", "The embedding to train if none is named.")
+    embedding_model: Literal["transe", "transe-improved"] = setting(
+        "transe", "The embedding to train if none is named."
+    )

@@ -1,0 +1,55 @@
+"""Gradients found by hand, so that a step costs what its batch costs and not what the whole table does."""
+
+from __future__ import annotations
+
+import math
+from typing import Literal
+
+from models import settings as shared
+from models.backend import torch
+from models.settings import setting
+from models.weights import Weights
+
+_SGD_BATCH = 256
+_ADAM_STEPS = 32
+
+
+class EmbeddingSettings(shared.GradientSettings):
+    dim: int = shared.dim(64)
+    batch_size: int | None = shared.batch_size("Facts")
+    regularization: float = setting(0.0, "Pull of each vector toward zero, each time it is used.", 0, 1, sweep=(0, 0.1))
+    margin: float = setting(1.0, "Margin loss: how much nearer a true fact should be than a false one.", 0.01, 20)
+    sampling: Literal["bernoulli", "uniform"] = setting(
+        "bernoulli", "Margin loss: corrupt the end that is less likely to give a true fact, or either end alike."
+    )
+
+
+class Descent:
+    """Takes a gradient row by row. Plain SGD applies it at once; for Adam it is summed for the training loop."""
+
+    def __init__(self, weights: Weights, settings: EmbeddingSettings) -> None:
+        self.weights, self.settings = weights, settings
+        self.at_once = settings.optimizer == "sgd"
+        self.sums = {} if self.at_once else {name: torch.zeros_like(table) for name, table in weights.learned().items()}
+
+    def batch_size(self, n_facts: int) -> int:
+        """SGD stays near the paper's one fact at a time. Adam moves every row in a step, so it takes few steps."""
+        usual = _SGD_BATCH if self.at_once else max(_SGD_BATCH, math.ceil(n_facts / _ADAM_STEPS))
+        return self.settings.batch_size or usual
+
+    def add(self, name: str, rows: torch.Tensor, values: torch.Tensor, scale: float = 1.0) -> None:
+        """Row rows[i] has the gradient scale * values[i]."""
+        self.spread(name, rows[:, None], values.new_full((len(rows), 1), scale), values)
+
+    def spread(self, name: str, rows: torch.Tensor, shares: torch.Tensor, values: torch.Tensor) -> None:
+        """Row rows[i, j] has the gradient shares[i, j] * values[i]. A sparse product never forms those terms."""
+        table = self.weights[name]
+        if not self.at_once and table.grad is None:
+            table.grad = self.sums[name].zero_()
+        sources = torch.arange(len(rows), device=rows.device)[:, None].expand_as(rows)
+        cells = torch.stack([rows, sources]).view(2, -1)
+        terms = torch.sparse_coo_tensor(cells, shares.flatten(), (len(table), len(rows)), check_invariants=False)
+        if self.at_once:
+            table.detach().addmm_(terms, values, alpha=-self.settings.learning_rate)
+        else:
+            self.sums[name].addmm_(terms, values)
