@@ -6,10 +6,11 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
+import psutil
 import pytest
 
 ROOT = Path(__file__).parents[1]
@@ -70,3 +71,25 @@ def running_app(home, env=None, script=ROOT / "streamlit_app.py"):
     finally:
         process.kill()
         process.wait()
+
+
+@contextmanager
+def launched(home, *options, env=None):
+    """Yields the link that `reelgraph` prints, and its process."""
+    command = [*COMMAND, "--no-browser", f"--port={free_port()}", *options]
+    env = {**os.environ, "REELGRAPH_HOME": str(home), **(env or {})}
+    with subprocess.Popen(command, cwd=ROOT, env=env, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield next(line for line in process.stdout if line.startswith("http")).strip(), psutil.Process(process.pid)
+        finally:
+            process.kill()
+
+
+def workers_of(home, lane="training"):
+    """The workers that this process, or an app that it started, has running for this workspace."""
+    found = []
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            if child.cmdline()[-2:] == ["explorer.jobs.worker", lane] and Path(child.cwd()).parent == home.resolve():
+                found.append(child)
+    return found

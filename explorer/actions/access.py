@@ -13,7 +13,7 @@ VIEW_ONLY_VARIABLE = "REELGRAPH_VIEW_ONLY"
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
-_ABSOLUTE_PATH = re.compile(r"(?<![\w/])(?:[A-Za-z]:\\|/)(?:[^\s/\\]+[/\\])+\S*")
+_ABSOLUTE_PATH = re.compile(r"(?<![\w/])(?:[A-Za-z]:\\|/)(?:[^/\\\n]{1,60}[/\\])+\S*")
 
 
 def view_only() -> bool:

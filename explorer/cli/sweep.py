@@ -38,7 +38,7 @@ def sweep(
         done = sweeps.run(info, sweeps.plan(info, request, given or usual, trials, prune), Watcher(show), scheduler)
     if done.best is None:
         raise UserError(f"No trial ran to its end. {done.trials[-1].message}")
-    command = request.but(**done.best.settings).command(info.name)
+    command = request.but(done.best.settings).command(info.name)
     if as_json:
         found = done.model_dump(mode="json", include={"ranges", "trials"})
         print_json({"sweep": done.id, "best": done.best.model_dump(), "command": command, **found})

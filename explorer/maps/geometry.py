@@ -52,7 +52,7 @@ def turned_to_match(points: np.ndarray, rows: np.ndarray, targets: np.ndarray) -
 
 
 def faithfulness(units: np.ndarray, points: np.ndarray, sample: int = FAITHFULNESS_SAMPLE) -> float | None:
-    """Trustworthiness (Venna and Kaski): 1 if each point's neighbours in the picture are its true ones, 0.5 by chance."""
+    """Trustworthiness (Venna and Kaski): 1 if every point is drawn among its true neighbours, 0.5 by chance."""
     size, count = len(units), FAITHFULNESS_NEIGHBOURS
     if size <= 2 * count:
         return None

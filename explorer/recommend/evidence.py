@@ -45,8 +45,8 @@ class Evidence:
         )
 
     def _through_a_user(self, start: str, end: str) -> list[str] | None:
-        fans = (rows[values >= self._liked_from] for rows, values in map(self._index.ratings_of, (start, end)))
-        both = np.intersect1d(*fans, assume_unique=True)
+        ones, others = (rows[values >= self._liked_from] for rows, values in map(self._index.ratings_of, (start, end)))
+        both = np.intersect1d(ones, others, assume_unique=True)
         return [start, self._index.keys[both[self._index.rating_count[both].argmin()]], end] if len(both) else None
 
     def _most_specific(self, paths: list[list[str]]) -> list[str] | None:

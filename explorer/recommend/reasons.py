@@ -12,7 +12,7 @@ from explorer.runs.loaded import Loaded
 from models.queries import YEAR, Attribution, Query
 
 CITED = 3
-PARTS_SHOWN = 6
+PARTS_SHOWN = 4
 # A fact is called a cause only if it makes this share of all that speaks for the item,
 LEAST_FACT_SHARE = 0.02
 # and a liked item that has the fact too adds this much, next to the liked item that adds most.
@@ -96,13 +96,13 @@ class Explainer:
     def _cause(self, account: Attribution, drivers: dict[int, float]) -> _Cause | None:
         if not drivers or account.sources.get("graph", 0) <= 0:
             return None
-        least = LEAST_FACT_SHARE * sum(
-            value for name, value in account.sources.items() if value > 0 and name != "profile"
-        )
+        least = LEAST_FACT_SHARE * sum(_speaking_for(account).values())
         strong = [row for row, value in drivers.items() if value >= LEAST_ITEM_SHARE * max(drivers.values())]
         facts = [fact for fact in account.facts if fact.relation != YEAR and fact.value > least and fact.shared_with]
-        # A person says more than a genre does.
-        for fact in sorted(facts, key=lambda fact: fact.relation == self.loaded.trained_on.facts.genre_relation):
+        # Nearly every pair shares a genre, so one is named only where the graph decides, and after any other fact.
+        genre = self.loaded.trained_on.facts.genre_relation
+        facts = [fact for fact in facts if fact.relation != genre or _main_source(account) == "graph"]
+        for fact in sorted(facts, key=lambda fact: fact.relation == genre):
             entity, type_ = (
                 self.loaded.trained_on.entity_keys[fact.entity],
                 self.loaded.trained_on.relations[fact.relation],
@@ -119,8 +119,7 @@ class Explainer:
 
     def _sentence(self, account: Attribution, cited: list[int], cause: _Cause | None, sharers: list[int]) -> str:
         ontology = self.dataset.ontology
-        speaking = {name: value for name, value in account.sources.items() if value > 0 and name != "profile"}
-        main = max(speaking, key=speaking.__getitem__, default=None)
+        main = _main_source(account)
         share = float(self.loaded.model.weights.array("liked_share")[account.item])
         popular = f"{share:.0%}" if share >= 0.01 else f"{share:.1%}"
         popular += f" of {ontology.user.plural} liked it"
@@ -140,11 +139,13 @@ class Explainer:
             because += f", as well as {self._titles(others)}" if others else ""
         if main == "popularity" and share:
             return _stop(f"Mainly because it is popular: {popular}. It also helps that {because}")
-        if cause or main is None or not (main == "graph" or self.loaded.raters[account.item]):
-            return _stop(f"Because {because}")
-        if main == "graph":
-            return f"Because {because}, which the graph places near it."
-        return f"{_stop(f'Because {because}')} People with similar taste liked it."
+        if main == "taste" and share:
+            return (
+                f"{_stop(f'Because {because}')} {'Above all, people' if cause else 'People'} with your taste liked it."
+            )
+        if main == "graph" and not cause:
+            return f"{_stop(f'Because {because}')} Its place in the graph suits that taste."
+        return _stop(f"Because {because}")
 
     def _attributes_given(self) -> list[str]:
         assert self.query.attributes is not None
@@ -170,6 +171,16 @@ class Explainer:
 
     def _titles(self, rows: list[int]) -> str:
         return _listed([self.dataset.items["name"].iat[self.loaded.places[row]] for row in rows])
+
+
+def _speaking_for(account: Attribution) -> dict[str, float]:
+    """The sources that raise the score. `profile` is left out: it holds what is the same for every item."""
+    return {name: value for name, value in account.sources.items() if value > 0 and name != "profile"}
+
+
+def _main_source(account: Attribution) -> str | None:
+    sources = _speaking_for(account)
+    return max(sources, key=sources.__getitem__, default=None)
 
 
 def _listed(words: list[str]) -> str:

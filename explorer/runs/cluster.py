@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Generator, Iterator
-from itertools import islice
 from typing import Any
 
 import dask
@@ -20,17 +19,20 @@ def run_trials(
 ) -> Generator[Trial]:
     """Keeps one trial on each worker. Dask starts a lost worker's trial again on another."""
     try:
-        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = Client(scheduler, timeout=CONNECT_SECONDS)
     except (OSError, ValueError) as error:
         raise UserError(f"No Dask scheduler answers at {scheduler}.") from error
     with client, warnings.catch_warnings():
         # Data scattered to workers would be lost with them. The scheduler keeps this copy, and warns of its size.
         warnings.filterwarnings("ignore", "Sending large graph")
         shared = client.compute(dask.delayed(problem, traverse=False))
-        running: dict[Any, dict[str, Any]] = {}
+        running: dict[Any, tuple[str, dict[str, Any]]] = {}
         while True:
-            for settings in islice(proposals, max(0, _workers(client) - len(running))):
-                running[client.submit(run_trial, shared, settings, list(earlier), pure=False)] = settings
+            # Left to itself, Dask would queue every trial on the one worker that holds the data.
+            idle = _workers(client) - {worker for worker, _ in running.values()}
+            for worker, settings in zip(sorted(idle), proposals, strict=False):
+                placing = {"workers": [worker], "allow_other_workers": True, "pure": False}
+                running[client.submit(run_trial, shared, settings, list(earlier), **placing)] = worker, settings
             if not running:
                 return
             try:
@@ -38,16 +40,16 @@ def run_trials(
             except TimeoutError:
                 continue
             for future in done:
-                settings = running.pop(future)
+                _, settings = running.pop(future)
                 try:
                     yield future.result()
                 except KilledWorker:
                     yield Trial(settings=settings, state="failed", message="It ended every worker that tried it.")
 
 
-def _workers(client: Client) -> int:
+def _workers(client: Client) -> set[str]:
     try:
         client.wait_for_workers(1, timeout=WORKER_SECONDS)
-        return len(client.nthreads())
+        return set(client.nthreads())
     except OSError as error:
         raise UserError("The cluster has no worker. Start one, and the same command resumes the sweep.") from error

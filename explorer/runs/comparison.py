@@ -52,9 +52,7 @@ def differing_settings(runs: list[Run]) -> dict[str, list[Any]]:
 def study_requests(request: Request) -> dict[tuple[str, str], Request]:
     """By protocol and graph mode."""
     return {
-        (protocol, mode): request.but(protocol=protocol, graph=mode)
-        for protocol in STUDY_PROTOCOLS
-        for mode in GRAPH_MODES
+        (protocol, mode): request.but({"graph": mode}, protocol) for protocol in STUDY_PROTOCOLS for mode in GRAPH_MODES
     }
 
 

@@ -63,8 +63,8 @@ class Request(BaseModel):
         defaults = model_info(self.model).settings().model_dump()
         return {name: value for name, value in self.settings.items() if defaults.get(name) != value}
 
-    def but(self, *, protocol: str | None = None, **settings: Any) -> Self:
-        return self.of(self.model, self.settings | settings, protocol or self.protocol, self.seed, self.device)
+    def but(self, settings: Mapping[str, Any], protocol: str | None = None) -> Self:
+        return self.of(self.model, {**self.settings, **settings}, protocol or self.protocol, self.seed, self.device)
 
     def command(self, dataset: str) -> str:
         settings = [word for name, value in self.changed_settings().items() for word in ("--set", f"{name}={value}")]
@@ -74,8 +74,8 @@ class Request(BaseModel):
     def python(self, dataset: str) -> str:
         options = "".join(f", {name}={value!r}" for name, value in self._options().items())
         return (
-            "from explorer.actions import datasets, training\n\n"
-            f"run = training.train(datasets.find({dataset!r}), {self.model!r}, {self.changed_settings()!r}{options})"
+            "from explorer.actions import training\nfrom explorer.data import store\n\n"
+            f"run = training.train(store.find({dataset!r}), {self.model!r}, {self.changed_settings()!r}{options})"
         )
 
     def _options(self) -> dict[str, Any]:

@@ -70,7 +70,7 @@ def plan(info: DatasetInfo, request: Request, ranges: Ranges, budget: int, prune
     if not 1 <= budget <= MOST_TRIALS:
         raise UserError(f"A sweep has 1 to {MOST_TRIALS} trials.")
     for name, ends in ranges.items():
-        low, high = (request.but(**{name: end}).settings[name] for end in ends)
+        low, high = (request.but({name: end}).settings[name] for end in ends)
         if isinstance(low, bool | str) or not low < high:
             raise UserError(f"The range of {name} must run from a lower number to a higher one.")
     ranges = dict(sorted(ranges.items()))

@@ -81,7 +81,7 @@ def refit(info: DatasetInfo, measured: Run, watcher: Watcher | None = None) -> R
     if not measured.can_be_refitted:
         raise UserError(f"{measured.title} has already been trained on all its data.")
     epochs = {"epochs": measured.kept_epoch} if measured.kept_epoch else {}
-    request = measured.request.but(protocol="none", **epochs)
+    request = measured.request.but(epochs, "none")
     run, files = _trained(pinned(info, measured), request, watcher or Watcher())
     kept = ("request", "metrics", "intervals", "counts", "curve", "breakdowns", "baseline", "kept_epoch")
     update = {name: getattr(measured, name) for name in kept} | {"refit_of": measured.id}

@@ -85,9 +85,7 @@ def run_trial(
 
     context = replace(context or Context(), seed=problem.request.seed, device=problem.request.device)
     try:
-        score = _validation_score(
-            problem, problem.request.but(**settings), context, replace(context, on_epoch=on_epoch)
-        )
+        score = _validation_score(problem, problem.request.but(settings), context, replace(context, on_epoch=on_epoch))
     except optuna.TrialPruned:
         return Trial(settings=settings, state="pruned", score=max(curve), curve=curve)
     except ModelError as error:

@@ -33,13 +33,13 @@ def ways_in(info: DatasetInfo) -> None:
         for column, name in zip(st.columns(3, border=True), row, strict=True):
             column.page_link(selection.script_of(name), label=f"**{name}**", icon=f":material/{PAGES[name]}:")
             column.caption(plain(questions[name]))
-
-
-def terms(info: DatasetInfo) -> None:
     if not access.view_only() and "ml-1m" not in {other.name for other in store.list_datasets()}:
         about = "Downloads a million ratings from GroupLens (6 MB), and the films' credits from Wikidata."
         if st.button("Get MovieLens 1M with its credits", icon=":material/download:", help=about):
             selection.go("Data", get="ml-1m")
+
+
+def terms(info: DatasetInfo) -> None:
     st.caption(f"**Terms of use.** {plain(info.terms or 'This data was imported here, and its own terms apply.')}")
 
 

@@ -47,7 +47,9 @@ def wait_for_first(info: DatasetInfo, wanted: str) -> NoReturn:
         st.info(f"There is no {wanted} yet. Whoever shared this app can train one.")
     else:
         st.info(f"There is no {wanted} yet.")
-        st.button("Make one", type="primary", on_click=first_start.prepare, args=(info,), kwargs={"again": True})
+        if st.button("Make one", type="primary"):
+            first_start.prepare(info, again=True)
+            st.rerun()
     st.stop()
 
 

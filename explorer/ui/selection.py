@@ -38,8 +38,8 @@ def choose(
     **more: Any,
 ) -> str:
     """A selectbox, radio or the like, over values with their labels. The address holds the value, not the label."""
-    value, key = recall(name), f"choice-{name}"
-    value = value if value in options else default if default in options else next(iter(options))
+    value = next(each for each in (recall(name), default, *options) if each is not None and each in options)
+    key = f"choice-{name}"
     st.session_state[key] = value
     widget(
         label,

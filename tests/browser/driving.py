@@ -40,3 +40,49 @@ def open_page(tab, name):
     tab.locator(".st-key-navigation").get_by_role("link", name=name).click()
     expect(tab).to_have_title(f"{name} · Reelgraph")
     settle(tab)
+
+
+def slider(tab, label):
+    return tab.get_by_role("slider", name=label, exact=True).first
+
+
+def nudge(tab, label, steps):
+    """Moves a slider by some stops, with the keyboard, and lets go."""
+    slider(tab, label).focus()
+    for _ in range(abs(steps)):
+        tab.keyboard.press("ArrowRight" if steps > 0 else "ArrowLeft")
+
+
+def choose(tab, label, option):
+    """Picks from a selectbox or a multiselect."""
+    box = tab.get_by_role("combobox", name=label).first
+    box.click()
+    box.fill(option)
+    tab.get_by_role("option", name=option).first.click()
+    tab.keyboard.press("Escape")
+    settle(tab)
+
+
+def press(tab, name):
+    """Clicks a button, a pill or a segment."""
+    tab.locator("button:visible").filter(has=tab.get_by_text(name, exact=True)).first.click()
+    settle(tab)
+
+
+def card_titles(tab, grid="list"):
+    return tab.locator(f".st-key-{grid} .rg-title").all_inner_texts()
+
+
+def lasso(tab, share=0.3):
+    """Draws around the middle of the map."""
+    box = tab.locator(".st-key-map .nsewdrag").bounding_box()
+    corners = [(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -0.9)]
+    points = [
+        (box["x"] + box["width"] * (1 + x * share) / 2, box["y"] + box["height"] * (1 + y * share) / 2)
+        for x, y in corners
+    ]
+    tab.mouse.move(*points[0])
+    tab.mouse.down()
+    for point in points[1:]:
+        tab.mouse.move(*point, steps=3)
+    tab.mouse.up()

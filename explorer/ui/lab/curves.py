@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from explorer.runs.run import Run
 from explorer.ui import charts
 from explorer.ui.text import chart_text
 from explorer.ui.theme import MUTED, PALETTE
@@ -34,14 +35,12 @@ def line(curve: Curve, field: str, name: str, colour: str, dash: str = "solid") 
     }
 
 
-def show_curves(
-    name: str, curve: Curve, earlier: tuple[str, Curve] | None, baseline: float | None, metric: str
-) -> None:
+def show_curves(name: str, curve: Curve, earlier: Run | None, baseline: float | None, metric: str) -> None:
     """Over those of an earlier run, and over what `popular` scores."""
-    last = max(curve[-1]["total"] if curve else 2, len(earlier[1]) if earlier else 2)
+    last = max(curve[-1]["total"] if curve else 2, len(earlier.curve) if earlier else 2)
     titles = {"loss": "Training loss", "validation": f"Validation {metric_name(metric)}, on a sample"}
     for column, (field, title) in zip(st.columns(2), titles.items(), strict=True):
-        traces = [line(earlier[1], field, earlier[0], MUTED, "dot")] if earlier else []
+        traces = [line(earlier.curve, field, earlier.title, MUTED, "dot")] if earlier else []
         if field == "validation" and baseline is not None:
             traces.append(
                 line([{"number": at, field: baseline} for at in (0, 1, 2, last)], field, "Popular", PALETTE[2], "dash")

@@ -36,8 +36,9 @@ def graph_study(info: DatasetInfo) -> None:
             show_error(own[-1].message)
         st.write(
             plain(
-                f"This trains {MODELS[model].title} with the real graph, with its facts dealt to the wrong {items}, and "
-                f"with none: once on a random split, and once for {items} that nobody has rated. Genres and years stay."
+                f"This trains {MODELS[model].title} with the real graph, with its facts dealt to the wrong {items}, "
+                f"and with none: once on a random split, and once for {items} that nobody has rated. "
+                "Genres and years stay as they are."
             )
         )
         st.button(

@@ -24,7 +24,7 @@ def leaderboard(info: DatasetInfo) -> None:
     _table(info, board, labels)
     measured = [run for run in board if not run.refit_of]
     picked = st.sidebar.multiselect(
-        "Overlay", [run.id for run in measured], [run.id for run in measured[:4]], labels.get, max_selections=8
+        "Overlay", [run.id for run in measured], [run.id for run in measured[:4]], labels.__getitem__, max_selections=8
     )
     if not access.view_only():
         with st.sidebar, errors_shown():

@@ -92,7 +92,7 @@ def _live(info: DatasetInfo, own_id: str) -> None:
         st.button("Cancel", key="cancel", on_click=jobs.cancel, args=(first.id,))
     request = Request(**first.arguments["request"]) if "request" in first.arguments else None
     last, metric = shown_runs(info)[0], request.main_metric if request else "ndcg@10"
-    earlier = (last.title, last.curve) if last and last.request.main_metric == metric else None
+    earlier = last if last and last.request.main_metric == metric else None
     show_curves("Now", first.live.get("curve", []), earlier, first.live.get("baseline"), metric)
     for job in waiting:
         with st.container(horizontal=True, vertical_alignment="center"):

@@ -30,9 +30,7 @@ def show_result(info: DatasetInfo, run: Run, previous: Run | None) -> None:
     _metrics(run, previous if previous and previous.split == run.split else None, part)
     st.caption(plain(" ".join(_facts(info, run, part))))
     if run.curve:
-        show_curves(
-            run.title, run.curve, previous and (previous.title, previous.curve), run.baseline, run.request.main_metric
-        )
+        show_curves(run.title, run.curve, previous, run.baseline, run.request.main_metric)
     if previous:
         _changes(info, run, previous, part)
     if relations := run.breakdowns.get("relation"):

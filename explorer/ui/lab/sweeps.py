@@ -30,9 +30,7 @@ def sweep_page(info: DatasetInfo) -> None:
         show_error(queued[-1].message)
     stored = {sweep.id: sweep for sweep in reversed(sweeps.list_sweeps(info))}
     if not stored:
-        st.info(
-            "A sweep tries many settings and judges each on validation data. Set its ranges and start it in the sidebar."
-        )
+        st.info("A sweep tries many settings and judges each on validation data. Start one in the sidebar.")
         return
     labels = {
         id_: f"{MODELS[each.request.model].title}: {', '.join(each.ranges)} ({id_[-4:]})"
@@ -40,10 +38,11 @@ def sweep_page(info: DatasetInfo) -> None:
     }
     with st.container(horizontal=True, vertical_alignment="bottom"):
         sweep = stored[selection.choose(st.selectbox, "Sweep", "sweep", labels)]
-        if len(sweep.trials) < sweep.budget and not access.view_only():
-            st.button("Resume", on_click=sweeps.start, args=(info, sweep))
+        if len(sweep.trials) < sweep.budget and not access.view_only() and st.button("Resume"):
+            sweeps.start(info, sweep)
+            st.rerun()
         if sweep.best and not access.view_only() and st.button("Use the best", type="primary"):
-            best = sweep.request.but(**sweep.best.settings)
+            best = sweep.request.but(sweep.best.settings)
             sliders.set_sliders(best.model, best.settings)
             selection.go("Train", model=best.model, protocol=best.protocol)
     _findings(sweep)

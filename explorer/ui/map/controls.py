@@ -75,11 +75,13 @@ def status(info: DatasetInfo, view: View, picture: Picture) -> None:
     job = maps.job_of(info, view)
     if job and job.state == "failed":
         show_error(job.message)
-        st.button("Try UMAP again", on_click=maps.start, args=(info, view), disabled=access.view_only())
+        if st.button("Try UMAP again", disabled=access.view_only()):
+            maps.start(info, view)
+            st.rerun()
     elif (job and job.active) or not access.view_only():
         if not (job and job.active):
             job = maps.start(info, view)
-            if superseded := st.session_state.get("map job"):
+            if (superseded := st.session_state.get("map job")) and superseded != job.id:
                 jobs.cancel(superseded)
             st.session_state["map job"] = job.id
         progress.follow(job.id, cancellable=False)

@@ -61,7 +61,12 @@ def map_figure(
     ]
     is_flat = points.shape[1] == 2
     if arrow and is_flat:
-        tail = {"ax": float(points[arrow[0], 0]), "ay": float(points[arrow[0], 1]), "axref": "x", "ayref": "y"}
+        tail: dict[str, Any] = {
+            "ax": float(points[arrow[0], 0]),
+            "ay": float(points[arrow[0], 1]),
+            "axref": "x",
+            "ayref": "y",
+        }
         notes.append(note("", arrow[1], showarrow=True, arrowhead=2, arrowwidth=2.5, arrowcolor=ink, yshift=0, **tail))
     if arrow:
         ends = dict(zip("xyz", np.array([points[arrow[0]], arrow[1]]).T.tolist(), strict=False))

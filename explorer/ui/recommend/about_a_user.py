@@ -46,7 +46,7 @@ def what_if(info: DatasetInfo, run: Run, user: str, options: Options) -> None:
     removed = left.multiselect(
         "Had not rated",
         sorted(liked, key=lambda id_: -cited[id_]),
-        format_func=liked.get,
+        format_func=liked.__getitem__,
         key=f"removed {run.id} {user}",
         placeholder=f"Take a liked {item.noun} away",
         persist_state="session",
@@ -70,7 +70,9 @@ def side_by_side(info: DatasetInfo, run: Run, user: str, options: Options) -> No
         return
     _introduce(info, run, user)
     labels = run_labels(info, sorted(others, key=lambda other: other.split == run.split))
-    ids = st.multiselect(plain(f"Compare {run.title} with"), labels, list(labels)[:1], labels.get, max_selections=2)
+    ids = st.multiselect(
+        plain(f"Compare {run.title} with"), labels, list(labels)[:1], labels.__getitem__, max_selections=2
+    )
     chosen = [run, *(runs.find(info, id_) for id_ in ids)]
     fair = all(each.split == run.split and not each.refit_of and each.score("test") is not None for each in chosen)
     lists = [
@@ -112,7 +114,7 @@ def edit_items(info: DatasetInfo, name: str, label: str) -> dict[str, float]:
         st.pills(
             "Click to remove",
             chips,
-            format_func=chips.get,
+            format_func=chips.__getitem__,
             key="drop item",
             on_change=drop,
             label_visibility="collapsed",

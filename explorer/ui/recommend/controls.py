@@ -1,6 +1,7 @@
 """The sidebar: whose list, the filters and sliders, and the downloads."""
 
 import random
+from functools import partial
 
 import numpy as np
 import streamlit as st
@@ -83,6 +84,10 @@ def downloads(info: DatasetInfo, run: Run, user: str, options: Options) -> None:
     panel = st.expander("Report and export", key="downloads", on_change="rerun")
     if not panel.open:
         return
+
+    def lists_file(suffix: str) -> bytes:
+        return recommending.as_file(recommending.all_lists(info, run, 10, options), suffix)
+
     with panel:
         labels, by_type = run_labels(info, runs.recommenders(info)), recommending.users_by_type(info)
         suggested = dict.fromkeys([user, *(one for group in by_type.values() for one in group[:20])])
@@ -92,7 +97,8 @@ def downloads(info: DatasetInfo, run: Run, user: str, options: Options) -> None:
         )
         users = [recommending.find(info, name, info.ontology.user.label) for name in users]
         chosen = [
-            runs.find(info, id_) for id_ in st.multiselect("Runs", labels, [run.id], labels.get, max_selections=3)
+            runs.find(info, id_)
+            for id_ in st.multiselect("Runs", labels, [run.id], labels.__getitem__, max_selections=3)
         ]
         st.download_button(
             "Report (HTML)",
@@ -106,7 +112,7 @@ def downloads(info: DatasetInfo, run: Run, user: str, options: Options) -> None:
         for name, suffix in (("CSV", ".csv"), ("Parquet", ".parquet")):
             st.download_button(
                 f"All {plural}' lists ({name})",
-                lambda suffix=suffix: recommending.as_file(recommending.all_lists(info, run, 10, options), suffix),
+                partial(lists_file, suffix),
                 f"lists{suffix}",
                 on_click="ignore",
                 width="stretch",

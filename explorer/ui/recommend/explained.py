@@ -50,22 +50,19 @@ def show_reason(info: DatasetInfo, card: Card, *, links: bool = True, sentence: 
     reason, key = card.reason, node_key(info.ontology.item.label, card.id)
     if sentence:
         st.markdown(plain(reason.text))
-    parts, evidence = st.columns([2, 3], gap="medium")
-    with parts:
-        cards.show_parts(info, card, key="parts")
-    with evidence:
-        if not reason.paths:
-            st.caption(f"No {info.ontology.item.noun} of yours drove this score, so there is no path to show.")
-            return
-        canvas.draw(info, paths=reason.paths, key="evidence", height=330, selected=key)
+    cards.show_parts(info, card, key="parts")
+    if not reason.paths:
+        st.caption(f"No {info.ontology.item.noun} of yours drove this score, so there is no path to show.")
+        return
+    canvas.draw(info, paths=reason.paths, key="evidence", height=290, selected=key)
+    with st.container(horizontal=True, vertical_alignment="center"):
         if reason.cause:
             st.caption(plain(f"A cause: the model gave weight to “{reason.cause}”. Any other path is a connection."))
         else:
             st.caption(plain(f"These paths are connections, not what the model went by. {reason.connection or ''}"))
         if links and st.button("Open in the Graph page", icon=":material/hub:"):
-            selection.go(
-                "Graph", node=key, show=json.dumps(list(dict.fromkeys(n for path in reason.paths for n in path)))
-            )
+            nodes = dict.fromkeys(node for path in reason.paths for node in path)
+            selection.go("Graph", node=key, show=json.dumps(list(nodes)))
 
 
 def moves(before: list[Card], after: list[Card]) -> dict[str, str]:
