@@ -3,20 +3,27 @@
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from models import settings as shared
-from models.backend import functional, torch
+from models.backend import torch
+from models.base import require_memory
 from models.context import Context
 from models.data import Interactions, NewItems, TrainData
 from models.queries import Query
 from models.recommenders.base import Parts, pick
-from models.recommenders.parts.factors import FactorRecommender
+from models.recommenders.parts.factors import SolvedFactors
+from models.recommenders.parts.sparse import Sparse
 from models.settings import setting
 from models.training import Steps, train
 
-_RIVALS = 4096  # a larger catalogue is sampled
+_POOL = 1024  # the rivals that a step's users share
+_STEPS, _LEAST_BATCH = 24, 64  # an epoch's steps, unless that leaves a step fewer users than this
+_SURE = 30.0  # a wider gap changes nothing, and would slow the processor with denormal numbers
+_NO_RIVAL = -1e30  # the score, as a rival, of an item that the user liked
+_MOST_RIVALS, _MOST_PAIRS = 4096, 1 << 18  # a fold-in thins its rivals to these
 _NEWTON_STEPS = 12
 PAPER = {"dim": 40, "epochs": 200, "optimizer": "sgd", "learning_rate": 0.01, "regularization": 0.01}
 PAPER |= {"liked_from": 5, "negatives": 1, "item_bias": False}
@@ -37,7 +44,18 @@ class BPRSettings(shared.GradientSettings):
     presets = {"paper": PAPER, "fast": {"epochs": 10}, "best": {"dim": 128, "epochs": 40}}  # noqa: RUF012
 
 
-class BPR(FactorRecommender):
+class Batch(NamedTuple):
+    users: torch.Tensor
+    likes: Sparse
+    by_item: Sparse
+
+    @classmethod
+    def of(cls, users: torch.Tensor, likes: Sparse) -> Batch:
+        own = likes.take(users)
+        return cls(users, own, own.transposed())
+
+
+class BPR(SolvedFactors):
     """score(u, i) = p_u · q_i + b_i. A step takes all the likes of a batch of users."""
 
     Settings = BPRSettings
@@ -52,32 +70,60 @@ class BPR(FactorRecommender):
         weights["items"].detach().mul_(weights["rated"][:, None])
         weights["users"].detach().mul_(weights["known"][:, None])
         users, rated = np.flatnonzero(liked.user_counts()), weights["rated"].nonzero()[:, 0]
-        size = settings.batch_size or max(32, math.ceil(len(users) / 24))
-        random = np.random.default_rng(context.seed)
+        size = settings.batch_size or max(_LEAST_BATCH, math.ceil(len(users) / _STEPS))
+        n_steps, counts = math.ceil(len(users) / size), np.sort(liked.user_counts())
+        needed = 32 * settings.negatives * counts[-size:].sum() + 8 * len(counts[-size:]) * _POOL
+        require_memory(needed + 8 * n_steps * liked.n_items, "Training", "Lower negatives, or leave batch_size unset.")
+        # The batches keep their users from epoch to epoch, so their cells are sorted once.
+        likes, dealt = Sparse.of(weights, liked), weights.tensor(users)[weights.shuffled(len(users))]
+        batches = [Batch.of(rows, likes) for rows in dealt.tensor_split(n_steps)]
 
         def epoch() -> Steps:
-            order = random.permutation(users)
-            for start in range(0, len(order), size):
-                batch = order[start : start + size]
-                likes = liked.of_users(batch)
-                rivals = rated[weights.integers(len(rated), settings.negatives, len(likes))]
-                yield self.loss(batch, likes, rivals), len(likes)
+            for number in weights.shuffled(n_steps).tolist():
+                pool = rated[weights.shuffled(len(rated))[:_POOL]]
+                yield self.step(batches[number], pool), len(batches[number].likes.columns)
 
-        train(self, context, epoch, math.ceil(len(users) / size))
+        train(self, context, epoch, n_steps)
 
-    def loss(self, users: np.ndarray, likes: Interactions, rivals: torch.Tensor) -> torch.Tensor:
-        weights = self.weights
-        vectors = weights.rows("users", weights.tensor(users))
-        scores = torch.addmm(weights["bias"], vectors, sum(self._item_parts(None, 1.0).values()).T).view(-1)
-        rows, items = weights.tensor(likes.users), weights.tensor(likes.items)
-        cells = rows * self.n_items + torch.cat([items[None], rivals])
-        picked = scores.gather(0, cells.view(-1)).view(cells.shape)
-        fair = ~torch.zeros_like(scores, dtype=torch.bool).index_fill_(0, cells[0], True)[cells[1:]]
-        uses = items.bincount(minlength=self.n_items) + weights["rated"] * (len(items) / weights["rated"].sum())
-        penalty = weights.tensor(likes.user_counts()).float() @ vectors.square().sum(1)
-        penalty = penalty + uses @ (weights["items"].square().sum(1) + weights["bias"].square())
-        ranking = (functional.softplus(picked[1:] - picked[0]) * fair).sum() / len(rivals)
-        return ranking + self.settings.regularization / 2 * penalty
+    def rivals(self, n_likes: int, pool_size: int) -> torch.Tensor:
+        """(negatives, n_likes) places in the pool. The pool is in random order, so they can simply take turns."""
+        count, device = min(self.settings.negatives, pool_size), self.weights.device
+        starts = torch.arange(0, pool_size - count + 1, count, device=device)
+        return starts.repeat(n_likes // len(starts) + 1)[:n_likes] + torch.arange(count, device=device)[:, None]
+
+    def step(self, batch: Batch, pool: torch.Tensor) -> torch.Tensor:
+        """Set the gradients of the loss of these users' likes against rivals from the pool, and return that loss.
+
+        Worked out by hand, they are two sparse and three small dense products, with no vector copied for each triple.
+        """
+        (users, likes, by_item), weights, summed = batch, self.weights, self._item_vectors()
+        vectors, items, bias = summed.detach(), weights["items"].detach(), weights["bias"].detach()
+        own, others = weights["users"].detach().index_select(0, users), vectors.index_select(0, pool)
+        against = torch.addmm(bias[pool], own, others.T).view(-1)
+        starts, places = likes.rows * len(pool), torch.full_like(bias, -1, dtype=torch.int64)
+        places = places.index_copy_(0, pool, torch.arange(len(pool), device=pool.device)).index_select(0, likes.columns)
+        against.index_fill_(0, (starts + places)[places >= 0], _NO_RIVAL)
+        cells = starts + self.rivals(len(starts), len(pool))
+        liked = likes.dots(own, vectors) + bias.index_select(0, likes.columns)
+        right = (liked - against.index_select(0, cells.view(-1)).view(cells.shape)).clamp_(-_SURE, _SURE).sigmoid_()
+        wrong = (1 - right).div_(len(cells))
+        pushes = against.zero_().scatter_add_(0, cells.view(-1), wrong.view(-1)).view(len(users), -1)
+        pulls = likes.holding(-wrong.sum(0))
+        by_item = by_item.holding(pulls.values.index_select(0, likes.by_column))
+
+        ridge, rated = self.settings.regularization, weights["rated"]
+        uses = ridge * (by_item.offsets.diff() + rated * (len(starts) / rated.sum()))
+        own_decay, item_decay = own * (ridge * likes.offsets.diff()[:, None]), items * uses[:, None]
+        penalty = own.view(-1) @ own_decay.view(-1) + items.view(-1) @ item_decay.view(-1) + uses @ bias.square()
+
+        own_gradient = torch.addmm(pulls.times(vectors), pushes, others).add_(own_decay)
+        item_gradient = by_item.times(own).index_add_(0, pool, pushes.T @ own)
+        weights["users"].grad = torch.zeros_like(weights["users"]).index_copy_(0, users, own_gradient)
+        weights["items"].grad = item_decay
+        summed.backward(item_gradient)
+        if self.settings.item_bias:
+            weights["bias"].grad = by_item.row_sums().index_add_(0, pool, pushes.sum(0)).addcmul_(uses, bias)
+        return penalty / 2 - right.log_().sum() / len(cells)
 
     def _item_parts(self, items: torch.Tensor | None, graph_weight: float) -> dict[str, torch.Tensor]:
         """The vectors, by source, whose sum is an item's vector."""
@@ -91,37 +137,35 @@ class BPR(FactorRecommender):
         vectors = self._item_vectors(items, query.graph_weight)
         return torch.addmm(pick(self.weights["bias"], items), self._user_vectors(query), vectors.T)
 
-    def _fold_in(self, history: Interactions) -> torch.Tensor:
-        return torch.stack([self._shares(items).sum(0) for items in np.split(history.items, history.offsets[1:-1])])
-
-    def _shares(self, liked: np.ndarray) -> torch.Tensor:
-        """The user vector that minimises the training loss for these likes, as one term for each of them."""
-        weights, vectors = self.weights, self._item_vectors()
-        own, rated = weights.tensor(liked), weights["rated"].nonzero()[:, 0]
-        pool = rated[:: math.ceil(len(rated) / _RIVALS)]
+    def _solve(self, history: Interactions) -> tuple[torch.Tensor, torch.Tensor]:
+        """Newton's method on the training loss, with the mean over rivals in place of a sample."""
+        weights, vectors, ridge = self.weights, self._item_vectors(), self.settings.regularization
+        own, rated = weights.tensor(history.items), weights["rated"].nonzero()[:, 0]
+        pool = rated[weights["liked_share"][rated].argsort(descending=True, stable=True)]
+        stride = math.ceil(len(pool) / min(_MOST_RIVALS, max(_MOST_PAIRS // len(own), _POOL // 4)))
+        pool = pool[stride // 2 :: stride]
         others = pool[~torch.isin(pool, own)]
-        good, bad = vectors[own], vectors[others]
-        ridge = self.settings.regularization * max(len(own), 1)
-        user, identity = vectors.new_zeros(vectors.shape[1]), torch.eye(vectors.shape[1], device=weights.device)
+        good, bad, head_start = vectors[own], vectors[others], weights["bias"][others] - weights["bias"][own, None]
+        user, penalty = torch.zeros_like(good[0]), ridge * len(own) * torch.eye(good.shape[1], device=good.device)
         for _ in range(_NEWTON_STEPS):
-            scores = vectors @ user + weights["bias"]
-            wrong = (scores[others] - scores[own, None]).sigmoid_()
-            pulls = (wrong.sum(1, keepdim=True) * good - wrong @ bad) / len(pool)
-            bend = wrong.mul_(1 - wrong) / len(pool)
+            wrong = (head_start + bad @ user).sub_((good @ user)[:, None]).clamp_(-_SURE, _SURE).sigmoid_()
+            gradient = (wrong.sum(0) @ bad - wrong.sum(1) @ good) / len(pool) + penalty @ user
+            bend = torch.addcmul(wrong, wrong, wrong, value=-1)
             cross = good.T @ (bend @ bad)
-            hessian = (good.T * bend.sum(1)) @ good + (bad.T * bend.sum(0)) @ bad - cross - cross.T + ridge * identity
-            step = torch.linalg.solve(hessian, pulls.sum(0) - ridge * user)
-            user = user + step
-            if step.norm() <= 1e-3 * user.norm():
+            hessian = (good.T * bend.sum(1)) @ good + (bad.T * bend.sum(0)) @ bad - cross - cross.T
+            inverse = torch.linalg.inv(hessian / len(pool) + penalty)
+            step = inverse @ gradient
+            user = user - step
+            if step.norm() <= 1e-2 * user.norm():
                 break
-        return pulls / ridge + (user - pulls.sum(0) / ridge) / max(len(own), 1)
+        pulls = (wrong.sum(1, keepdim=True) * good - wrong @ bad) / len(pool)
+        return user, (pulls - ridge * user) @ inverse
 
     def _parts(self, query: Query, items: torch.Tensor) -> Parts:
-        user, liked = self._user_vectors(query)[0], self._read(query.history).items
+        user, liked = self._user_vectors(query)[0], self._read(query.history)
         sources = {name: part @ user for name, part in self._item_parts(items, query.graph_weight).items()}
-        by_history = self._shares(liked) @ self._item_vectors(items, query.graph_weight).T
-        method = "the user's vector as a weighted sum of their liked items"
-        return Parts(method, True, sources | {"popularity": self.weights["bias"][items]}, liked, by_history)
+        by_history = self._shares(liked, user) @ self._item_vectors(items, query.graph_weight).T
+        return Parts(self.method, True, sources | {"popularity": self.weights["bias"][items]}, liked.items, by_history)
 
     def _add_items(self, new: NewItems) -> None:
         self._pad(len(new), "items", "bias")
