@@ -38,7 +38,7 @@ class InputFile:
         return self.name.lower().removesuffix(".gz")
 
     def read(self) -> bytes:
-        with refusing_damage(self.name), self._open() as file:
+        with refusing_damage(self.path.name), self._open() as file:
             if self.name.lower().endswith(".gz"):
                 # A gzip file does not state its size reliably, so it is measured before it is held.
                 with gzip.open(file) as unpacked:

@@ -8,6 +8,7 @@ import pytest
 from rdflib import OWL, RDF, RDFS, Graph, Literal, URIRef
 
 from benchmarks.common import CACHE
+from benchmarks.peers import peer_python
 from explorer.actions import exports
 from explorer.data import additions, store
 from explorer.data.exporting import export_files
@@ -93,9 +94,8 @@ def test_a_benchmark_s_own_split_is_kept(write):
     assert dict(export_files(read(path.parent)[0], "triples"))["valid.txt"] == b"Entity:valid\tR\tEntity:b\n"
 
 
-def test_pykeen_reads_the_triples(small, tmp_path):
-    python = next(CACHE.glob("peers*/**/bin/python"), None)
-    if python is None:
+def test_pykeen_reads_the_triples(small, tmp_path, monkeypatch):
+    if not (CACHE / "peers" / "pykeen" / "installed").exists():
         pytest.skip("needs the benchmarks' environment with PyKEEN")
     exports.write_files(small, tmp_path, ["triples"])
     script = """
@@ -105,7 +105,8 @@ def numbers(name):
 maps = {"entity_to_id": numbers("entity2id.txt"), "relation_to_id": numbers("relation2id.txt")}
 print(sum(TriplesFactory.from_path(f"{part}.txt", **maps).num_triples for part in ("train", "valid", "test")))
 """
-    assert int(subprocess.check_output([python, "-c", script], cwd=tmp_path)) == small.counts["facts"]
+    monkeypatch.setenv("PYSTOW_HOME", str(tmp_path))
+    assert int(subprocess.check_output([peer_python("pykeen"), "-c", script], cwd=tmp_path)) == small.counts["facts"]
 
 
 def test_an_export_overwrites_nothing_unless_told_to(small, write):
