@@ -16,7 +16,7 @@ PARTS_SHOWN = 4
 # A fact is called a cause only if it makes this share of all that speaks for the item,
 LEAST_FACT_SHARE = 0.02
 # and a liked item that has the fact too adds this much, next to the liked item that adds most.
-LEAST_ITEM_SHARE = 0.2
+LEAST_ITEM_SHARE = 0.3
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class Explainer:
             cause=cause.phrase if cause else None,
             connection=path_sentence(self.dataset, direct) if direct else None,
             sources=account.sources,
-            history=self._history_parts(account),
+            history=self._history_parts(account, cited),
             facts=[(self._phrase(fact.relation, fact.entity), fact.value) for fact in account.facts if fact.value],
             method=account.method,
             exact=account.exact,
@@ -152,10 +152,12 @@ class Explainer:
         given = zip(self.loaded.trained_on.attribute_values, self.query.attributes[0], strict=True)
         return [name for name, code in given if code >= 0]
 
-    def _history_parts(self, account: Attribution) -> list[tuple[str, float]]:
+    def _history_parts(self, account: Attribution, cited: list[int]) -> list[tuple[str, float]]:
         values = account.by_history
         here = np.flatnonzero(self.loaded.places[account.history] >= 0)
-        shown = [*here[values[here] > 0][:PARTS_SHOWN], *here[values[here] < 0][-PARTS_SHOWN // 2 :]]
+        named = np.flatnonzero(np.isin(account.history, cited))
+        strongest = [at for at in here[values[here] > 0][:PARTS_SHOWN] if at not in named][: PARTS_SHOWN - len(named)]
+        shown = sorted([*named, *strongest, *here[values[here] < 0][-PARTS_SHOWN // 2 :]])
         parts = [(self.index.labels[self.loaded.places[account.history[at]]], float(values[at])) for at in shown]
         if others := len(values) - len(shown):
             parts.append((f"{others:,} more", float(values.sum() - values[shown].sum())))

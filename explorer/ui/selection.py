@@ -39,8 +39,7 @@ def choose(
 ) -> str:
     """A selectbox, radio or the like, over values with their labels. The address holds the value, not the label."""
     value = next(each for each in (recall(name), default, *options) if each is not None and each in options)
-    key = f"choice-{name}"
-    st.session_state[key] = value
+    key = key_showing(f"choice-{name}", value)
     widget(
         label,
         list(options),
@@ -50,6 +49,22 @@ def choose(
         **more,
     )
     return value
+
+
+def key_showing(name: str, value: object) -> str:
+    """The key for a widget that must show `value`. If that was changed from elsewhere, it is a new widget's key.
+
+    Overwriting the old widget's state would not do: a page that follows a job keeps sending the state that it last
+    saw, and Streamlit would take that for the reader changing it back.
+    """
+    state = st.session_state
+    generations = state.setdefault("generations", {})
+    if state.get(f"{name}-{generations.setdefault(name, 0)}", value) != value:
+        generations[name] += 1
+    key = f"{name}-{generations[name]}"
+    if key not in state:
+        state[key] = value
+    return key
 
 
 def go(page: str, **choices: str | None) -> NoReturn:

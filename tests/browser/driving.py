@@ -1,11 +1,12 @@
 """Driving the app in Chromium, for tests, benchmarks and screenshots."""
 
+import os
 import shutil
 from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE_MS = 90_000
+PATIENCE_MS = int(os.environ.get("REELGRAPH_TEST_PATIENCE", 90)) * 1000
 expect.set_options(timeout=PATIENCE_MS)
 
 
@@ -43,7 +44,7 @@ def open_page(tab, name):
 
 
 def slider(tab, label):
-    return tab.get_by_role("slider", name=label, exact=True).first
+    return tab.get_by_test_id("stSlider").filter(has=tab.get_by_text(label, exact=True)).get_by_role("slider").first
 
 
 def nudge(tab, label, steps):

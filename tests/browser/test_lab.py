@@ -137,7 +137,8 @@ def test_the_map_shows_neighbours_the_arrow_and_a_users_taste(tab, app):
         """(plot) => {
             const { xaxis, yaxis } = plot._fullLayout, trace = plot._fullData[0], box = plot.getBoundingClientRect();
             const at = trace.x.indexOf(Math.max(...trace.x));
-            return [box.x + xaxis._offset + xaxis.l2p(trace.x[at]), box.y + yaxis._offset + yaxis.l2p(trace.y[at]), trace.text[at]];
+            const x = box.x + xaxis._offset + xaxis.l2p(trace.x[at]);
+            return [x, box.y + yaxis._offset + yaxis.l2p(trace.y[at]), trace.text[at]];
         }"""
     )
     tab.mouse.move(x, y)

@@ -33,7 +33,9 @@ def walk_the_story(tab):
 
 
 def test_a_story_travels_in_a_pack_and_is_shared_view_only(tab, app, app_home, home, tmp_path):
-    tab.goto(f"{app}/Present?dataset=starter&user=73&node=Movie:1101&start=Person:tom-cruise&story=%20")
+    there = {"REELGRAPH_HOME": str(app_home)}
+    run = reelgraph_json("train", "kg-bpr", "--dataset", "starter", env=there)["run"]
+    tab.goto(f"{app}/Present?dataset=starter&run={run}&user=73&node=Movie:1101&start=Person:tom-cruise&story=%20")
     expect(tab.get_by_role("heading", name="What we know about Top Gun")).to_be_visible()
     tab.get_by_role("textbox", name="Name").fill("For the board")
     tab.keyboard.press("Enter")
@@ -42,7 +44,7 @@ def test_a_story_travels_in_a_pack_and_is_shared_view_only(tab, app, app_home, h
     titles = walk_the_story(tab)
 
     pack = tmp_path / "starter.reelgraph"
-    reelgraph_json("export", "--pack", pack, "--dataset", "starter", env={"REELGRAPH_HOME": str(app_home)})
+    reelgraph_json("export", pack, "--pack", "--dataset", "starter", env=there)
     reelgraph_json("import", pack, "--name", "travelled")
     with launched(home, "--share", "--address=127.0.0.1") as (link, _):
         address = link.partition("/?")[0]

@@ -23,7 +23,6 @@ def runs(app_home, tmp_path_factory):
             "popular": training.train(starter, "popular").id,
             "kg-bpr": training.train(starter, "kg-bpr", {"epochs": 10}).id,
             "awkward": training.train(awkward, "kg-bpr", {"dim": 8}).id,
-            "attributes": training.train(awkward, "d-kgr", {"dim": 8, "epochs": 3}).id,
         }
 
 
@@ -110,7 +109,9 @@ def test_a_guest_stays_in_their_own_tab(tab, ask, browser):
     expect(tab.locator(".st-key-list .rg-reason").first).to_contain_text("you liked Top Gun")
 
 
-def test_a_guest_who_gives_attributes_alone(tab, ask):
+def test_a_guest_who_gives_attributes_alone(tab, ask, runs, app_home, monkeypatch):
+    monkeypatch.setenv("REELGRAPH_HOME", str(app_home))
+    runs["attributes"] = training.train(store.find("awkward titles"), "d-kgr", {"dim": 8, "epochs": 3}).id
     ask("guest", "attributes", "dataset=awkward titles")
     press(tab, "Start again")
     press(tab, "About you")

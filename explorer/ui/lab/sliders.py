@@ -54,13 +54,15 @@ def sliders(info: DatasetInfo, model: str) -> Request:
     declared, values = model_info(model).settings, settings_of(model)
     presets = {name: declared.parse(preset=name).model_dump() for name in ("default", *declared.presets)}
     if len(presets) > 1:
-        st.session_state["preset"] = next((name for name, preset in presets.items() if preset == values), None)
+        key = selection.key_showing(
+            "preset", next((name for name, preset in presets.items() if preset == values), None)
+        )
         st.pills(
             "Preset",
             presets,
-            key="preset",
+            key=key,
             label_visibility="collapsed",
-            on_change=lambda: set_sliders(model, presets[st.session_state["preset"] or "default"]),
+            on_change=lambda: set_sliders(model, presets[st.session_state[key] or "default"]),
         )
     for setting in declared.describe():
         if setting.main:
@@ -113,8 +115,8 @@ def number_text(value: Any) -> str:
 
 
 def _control(info: DatasetInfo, model: str, setting: SettingInfo, values: dict[str, Any]) -> None:
-    key, value = f"setting-{model}-{setting.name}", values[setting.name]
-    st.session_state[key] = AUTO if value is None else value
+    value = values[setting.name]
+    key = selection.key_showing(f"setting-{model}-{setting.name}", AUTO if value is None else value)
     common: dict[str, Any] = {
         "key": key,
         "help": plain(setting.help),

@@ -34,17 +34,18 @@ def chosen_user(info: DatasetInfo) -> str:
 
 def choose_user(info: DatasetInfo, *, types: bool = True) -> str:
     kind, user = info.ontology.user, chosen_user(info)
+    key = selection.key_showing("user-type", None)
 
     def draw_one() -> None:
-        selection.remember("user", random.choice(recommending.users_by_type(info)[st.session_state["user type"]]))
-        st.session_state["user type"] = None
+        if type_ := st.session_state[key]:
+            selection.remember("user", random.choice(recommending.users_by_type(info)[type_]))
 
     label = kind.noun.capitalize()
     if picked := pick_node(info, label, key="user-search", kinds=[kind.label], value=node_key(kind.label, user)):
         user = split_key(picked)[1]
     if types:
         about = "\n".join(f"- **{name}**: {meaning}" for name, meaning in TYPES.items())
-        st.pills("Or draw one", TYPES, key="user type", on_change=draw_one, help=about)
+        st.pills("Or draw one", TYPES, key=key, on_change=draw_one, help=about)
     selection.remember("user", user)
     return user
 
@@ -116,5 +117,5 @@ def downloads(info: DatasetInfo, run: Run, user: str, options: Options) -> None:
                 f"lists{suffix}",
                 on_click="ignore",
                 width="stretch",
-                help="With the filters and the graph weight.",
             )
+        st.caption("The lists heed the filters and the graph weight.")
