@@ -47,6 +47,8 @@ _ROWS: list[tuple[str, str, Family, str, str]] = [
     ("kg-nn", "KG-NN", "neural", "KGNN", "The MLP with each item's vector from the graph among its inputs."),
     ("two-tower", "Two-tower", "neural", "TwoTower", "Predicts ratings with a network for users and one for items."),
     ("d-kgr", "D-KGR", "neural", "DKGR", "Learns to recommend and to complete the graph, in turns."),
+    ("ease", "EASE", "linear", "EASE", "Learns a weight from every item to every other, in closed form."),
+    ("kg-ease", "KG-EASE", "linear", "KGEASE", "EASE that also learns from facts and from the order of ratings."),
 ]
 MODELS = {row[0]: ModelInfo(*row) for row in _ROWS}
 

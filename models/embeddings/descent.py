@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-import math
-from typing import Literal
+from typing import Any, Literal
 
 from models import settings as shared
 from models.backend import torch
 from models.settings import setting
 from models.weights import Weights
 
-_SGD_BATCH = 256
-_ADAM_STEPS = 32
+_LEAST_BATCH = 256
+_LEAST_STEPS = 32
+
+
+def regularization(default: float) -> Any:
+    return setting(default, "Pull of each vector toward zero, each time it is used.", 0, 1, sweep=(0, 0.1))
 
 
 class EmbeddingSettings(shared.GradientSettings):
     dim: int = shared.dim(64)
     batch_size: int | None = shared.batch_size("Facts")
-    regularization: float = setting(0.0, "Pull of each vector toward zero, each time it is used.", 0, 1, sweep=(0, 0.1))
+    regularization: float = regularization(0.0)
     margin: float = setting(1.0, "Margin loss: how much nearer a true fact should be than a false one.", 0.01, 20)
     sampling: Literal["bernoulli", "uniform"] = setting(
         "bernoulli", "Margin loss: corrupt the end that is less likely to give a true fact, or either end alike."
@@ -33,13 +36,14 @@ class Descent:
         self.sums = {} if self.at_once else {name: torch.zeros_like(table) for name, table in weights.learned().items()}
 
     def batch_size(self, n_facts: int) -> int:
-        """SGD stays near the paper's one fact at a time. Adam moves every row in a step, so it takes few steps."""
-        usual = _SGD_BATCH if self.at_once else max(_SGD_BATCH, math.ceil(n_facts / _ADAM_STEPS))
+        """SGD stays near the paper's one fact at a time. Adam moves every row, so its batch grows with the table."""
+        worth_a_step = max(4 * _LEAST_BATCH, len(self.weights["entities"]) // 4)
+        usual = _LEAST_BATCH if self.at_once else max(_LEAST_BATCH, min(worth_a_step, n_facts // _LEAST_STEPS))
         return self.settings.batch_size or usual
 
     def add(self, name: str, rows: torch.Tensor, values: torch.Tensor, scale: float = 1.0) -> None:
         """Row rows[i] has the gradient scale * values[i]."""
-        self.spread(name, rows[:, None], values.new_full((len(rows), 1), scale), values)
+        self.spread(name, rows.reshape(-1, 1), values.new_full((rows.numel(), 1), scale), values.flatten(0, -2))
 
     def spread(self, name: str, rows: torch.Tensor, shares: torch.Tensor, values: torch.Tensor) -> None:
         """Row rows[i, j] has the gradient shares[i, j] * values[i]. A sparse product never forms those terms."""

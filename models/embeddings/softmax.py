@@ -1,8 +1,10 @@
-"""A softmax loss over rivals that a batch shares, with a vector for each direction of a relation."""
+"""A sampled softmax, with a vector for each direction of a relation. A group of facts shares its rivals."""
 
 from __future__ import annotations
 
 import math
+
+import numpy as np
 
 from models.backend import torch
 from models.context import Context
@@ -11,58 +13,71 @@ from models.embeddings.descent import Descent
 from models.facts import Facts
 from models.training import Steps, train
 
-_BLOCK_SCORES = 1 << 18  # a block of distances stays in the processor's cache
+_GROUP = 128
+_BLOCK_VALUES = 1 << 19  # a block of this size stays in the processor's cache
 _LEAST_SQUARE = 1e-4  # added under each root, whose slope at zero is infinite
+_LARGEST_EXPONENT = 40
 
 
 def fit_by_softmax(model: Embedding, facts: Facts, context: Context) -> None:
     weights, settings = model.weights, model.settings
-    import os
-
-    G = lambda k, d: float(os.environ.get(k, d))
-    weights.learn("entities", facts.n_entities, settings.dim, spread=G("INIT", 0.3) * settings.dim**-0.5)
-    weights.learn("relations", 2 * facts.n_relations, settings.dim, spread=G("INIT", 0.3) * settings.dim**-0.5)
+    weights.learn("entities", facts.n_entities, settings.dim, spread=0.3 * settings.dim**-0.5)
+    weights.learn("relations", 2 * facts.n_relations, settings.dim, spread=0.3 * settings.dim**-0.5)
     triples, descent = weights.tensor(facts.with_inverses().triples()), Descent(weights, settings)
+    # Well-connected entities are the hard rivals, so they get more tickets in the draw.
+    counts = np.ceil(np.sqrt(facts.degrees())).astype(np.int64)
+    tickets, log_chances = weights.tensor(np.arange(len(counts)).repeat(counts)), weights.tensor(np.log(counts.clip(1)))
     size = descent.batch_size(len(triples))
-    block = max(256, _BLOCK_SCORES // settings.negatives) if weights.device.type == "cpu" else size
-    chances = weights.tensor(facts.degrees() ** G("POW", 0) * (facts.degrees() > 0))
-    bounds = chances.double().cumsum(0) / chances.double().sum()
-    offsets = -(chances / chances[chances > 0].mean()).log() * G("CORR", 1) + G("OFF", 0)
+    group = min(_GROUP, size)
+    n_groups, per_step = math.ceil(len(triples) / group), math.ceil(size / group)
+    per_block = math.ceil(_BLOCK_VALUES / group / (settings.negatives + settings.dim))
 
     def epoch() -> Steps:
-        for batch in triples[weights.shuffled(len(triples))].split(size):
-            loss = 0
-            for part in batch.split(block):
-                rivals = torch.searchsorted(bounds, weights.uniform(settings.negatives).double()).clamp_max_(
-                    len(bounds) - 1
-                )
-                loss = loss + softmax_step(descent, part, rivals, offsets[rivals], offsets[part[:, 2]] * G("POS", 0))
-            yield loss, len(batch)
+        order = weights.shuffled(n_groups * group) % len(triples)
+        for batch in triples.index_select(0, order).view(n_groups, group, 3).split(per_step):
+            loss = log_chances.new_zeros(())
+            for block in batch.split(per_block if weights.device.type == "cpu" else per_step):
+                rivals = tickets.take(weights.integers(len(tickets), len(block), settings.negatives))
+                loss += softmax_step(descent, block, rivals, log_chances)
+            yield loss, len(batch) * group
 
-    train(model, context, epoch, math.ceil(len(triples) / size), decay=lambda name: G("WD", 0))
+    train(model, context, epoch, math.ceil(n_groups / per_step))
 
 
-def softmax_step(descent: Descent, triples: torch.Tensor, rivals: torch.Tensor, offsets, own) -> torch.Tensor:
-    """Cross-entropy of each true tail against the rivals, with logits -sharpness * |h + r - t|, and its gradient."""
+def softmax_step(
+    descent: Descent, groups: torch.Tensor, rivals: torch.Tensor, log_chances: torch.Tensor
+) -> torch.Tensor:
+    """Cross-entropy of each true tail against its group's rivals, and its gradient.
+
+    An entity's logit is -sharpness * |h + r - e| less the log of its chance to be drawn. Groups are (n, size, 3).
+    """
     weights, settings = descent.weights, descent.settings
-    entities, sharpness = weights["entities"].detach(), settings.sharpness
-    heads, tails, others = (entities.index_select(0, rows) for rows in (triples[:, 0], triples[:, 2], rivals))
-    steps = weights["relations"].detach().index_select(0, triples[:, 1])
+    head_rows, relation_rows, tail_rows = groups.permute(2, 0, 1).contiguous()
+    with torch.no_grad():
+        heads, tails, others = (weights.rows("entities", rows) for rows in (head_rows, tail_rows, rivals))
+        steps = weights.rows("relations", relation_rows)
     points = heads + steps
     gaps = points - tails
-    near = (gaps.square().sum(1) + _LEAST_SQUARE).sqrt_()
-    far = torch.addmm(others.square().sum(1), points, others.T, alpha=-2).add_(points.square().sum(1, keepdim=True))
+    near = _squares(gaps).add_(_LEAST_SQUARE).sqrt_()
+    far = (_squares(points) + _squares(others).mT).baddbmm_(points, others.mT, alpha=-2)
     far = far.clamp_min_(0).add_(_LEAST_SQUARE).sqrt_()
-    odds = torch.add(offsets, far, alpha=-sharpness).add_((near * sharpness - own)[:, None]).clamp_(-40, 40).exp_()
-    odds.masked_fill_(triples[:, 2:] == rivals, 0)
-    against = odds.sum(1)
-    pushes = odds.div_(far).mul_((sharpness / (1 + against))[:, None])
-    pulls = gaps.mul_((sharpness * against / (1 + against) / near)[:, None])
-    of_points = torch.addmm(pulls, pushes, others).addcmul_(points, pushes.sum(1, keepdim=True), value=-1)
-    of_others = (pushes.T @ points).addcmul_(others, pushes.sum(0)[:, None], value=-1)
+    odds = (
+        log_chances.take(tail_rows)[..., None].add_(near, alpha=settings.sharpness) - log_chances.take(rivals)[:, None]
+    )
+    odds = odds.sub_(far, alpha=settings.sharpness).clamp_(-_LARGEST_EXPONENT, _LARGEST_EXPONENT).exp_()
+    odds.mul_((tail_rows.float()[..., None] - rivals.float()[:, None]).abs_().clamp_max_(1))  # no tail rivals itself
+    against = odds.sum(2, keepdim=True)
+    scale = settings.sharpness / (1 + against)
+    pushes, pulls = odds.div_(far).mul_(scale), gaps.mul_(scale * against / near)
+    of_points = torch.baddbmm(pulls, pushes, others).addcmul_(points, pushes.sum(2, keepdim=True), value=-1)
+    of_others = (pushes.mT @ points).addcmul_(others, pushes.sum(1)[..., None], value=-1)
     penalty = settings.regularization
-    descent.add("entities", triples[:, 0], torch.add(of_points, heads, alpha=penalty))
-    descent.add("relations", triples[:, 1], of_points.add_(steps, alpha=penalty))
-    descent.add("entities", triples[:, 2], pulls.sub_(tails, alpha=penalty), -1)
+    descent.add("entities", head_rows, heads.mul_(penalty).add_(of_points))
+    descent.add("relations", relation_rows, of_points.add_(steps, alpha=penalty))
+    descent.add("entities", tail_rows, pulls.sub_(tails, alpha=penalty), -1)
     descent.add("entities", rivals, of_others)
     return against.log1p_().sum()
+
+
+def _squares(vectors: torch.Tensor) -> torch.Tensor:
+    return torch.linalg.vector_norm(vectors, dim=-1, keepdim=True).square_()
