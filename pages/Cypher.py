@@ -1,3 +1,5 @@
+"""What does this query return?"""
+
 import streamlit as st
 
 from explorer.ui import cypher_editor, cypher_results

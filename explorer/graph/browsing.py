@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,12 @@ from explorer.graph.opening import Graph
 from explorer.graph.patterns import by_kind, quoted
 
 IDS_PER_QUERY = 5000
+
+
+class Route(NamedTuple):
+    near: str
+    outgoing: bool
+    far: str
 
 
 @dataclass(frozen=True)
@@ -43,31 +49,47 @@ def stored_links(
     ran: dict[str, None] | None = None,
 ) -> Iterator[Link]:
     """These nodes' links in the database, or with `inside` only those among them. `ran` gains the Cypher."""
-    patterns, grouped = graph.patterns, by_kind(keys)
-    for (near, outgoing, far), chosen in _routes(graph, types).items():
-        if near not in grouped or (inside and (not outgoing or far not in grouped)):
-            continue
-        arrow = f"-[r:{patterns.types(chosen)}]-"
-        # A live database's ratings may point either way.
-        if chosen != [graph.info.ontology.rating_type]:
-            arrow = f"{arrow}>" if outgoing else f"<{arrow}"
-        conditions = [*patterns.is_only("m", far), *([f"{patterns.id_of('m', far)} IN $others"] if inside else [])]
-        cypher = (
-            f"UNWIND $ids AS id {patterns.node('n', near, 'id')}\n"
-            f"MATCH (n){arrow}(m:{patterns.label(far)})"
-            f"{' WHERE ' + ' AND '.join(conditions) if conditions else ''}\n"
-            f"RETURN id, type(r), collect({patterns.id_of('m', far)})"
+    patterns, keys = graph.patterns, list(keys)
+    for start in range(0, len(keys), IDS_PER_QUERY):
+        grouped = by_kind(keys[start : start + IDS_PER_QUERY])
+        ids = {kind: [patterns.id_value(key) for key in group] for kind, group in grouped.items()}
+        others = {
+            kind: [patterns.id_value(key) for key in group] for kind, group in by_kind(keys if inside else ()).items()
+        }
+        routes = [
+            (route, {patterns.spellings.get(type_, type_): type_ for type_ in chosen})
+            for route, chosen in _routes(graph, types).items()
+            if route.near in ids and (not inside or (route.outgoing and route.far in others))
+        ]
+        cypher = "\nUNION ALL\n".join(
+            _route_query(graph, number, route, list(ours.values()), inside)
+            for number, (route, ours) in enumerate(routes)
         )
+        if not cypher:
+            continue
         if ran is not None:
             ran[cypher] = None
-        ours = {patterns.spellings.get(type_, type_): type_ for type_ in chosen}
-        ids = [patterns.id_value(key) for key in grouped[near]]
-        others = [patterns.id_value(key) for key in grouped[far]] if inside else []
-        for start in range(0, len(ids), IDS_PER_QUERY):
-            for id_, type_, far_ids in graph.read(cypher, ids=ids[start : start + IDS_PER_QUERY], others=others):
-                here = node_key(near, str(id_))
-                for there in (node_key(far, str(far_id)) for far_id in dict.fromkeys(far_ids)):
-                    yield Link(here, ours[type_], there) if outgoing else Link(there, ours[type_], here)
+        parameters = {f"ids{kind}": values for kind, values in ids.items()}
+        parameters |= {f"others{kind}": values for kind, values in others.items()}
+        for number, id_, type_, far_ids in graph.read(cypher, **parameters):
+            route, ours = routes[number]
+            here = node_key(route.near, str(id_))
+            for there in (node_key(route.far, str(far_id)) for far_id in dict.fromkeys(far_ids) if far_id is not None):
+                yield Link(here, ours[type_], there) if route.outgoing else Link(there, ours[type_], here)
+
+
+def _route_query(graph: Graph, number: int, route: Route, types: list[str], inside: bool) -> str:
+    patterns = graph.patterns
+    arrow, far_id = f"-[r:{patterns.types(types)}]-", patterns.id_of("m", route.far)
+    # A live database's ratings may point either way.
+    if types != [graph.info.ontology.rating_type]:
+        arrow = f"{arrow}>" if route.outgoing else f"<{arrow}"
+    conditions = patterns.is_only("m", route.far) + [f"{far_id} IN $others{route.far}"] * inside
+    return (
+        f"UNWIND $ids{route.near} AS id {patterns.node('n', route.near, 'id')}\n"
+        f"MATCH (n){arrow}(m:{patterns.label(route.far)}){' WHERE ' * bool(conditions)}{' AND '.join(conditions)}\n"
+        f"RETURN {number} AS route, id, type(r) AS type, collect({far_id}) AS neighbours"
+    )
 
 
 @lru_cache(maxsize=64)
@@ -119,7 +141,7 @@ def labels(graph: Graph, keys: Collection[str]) -> dict[str, str]:
     return {key: found[key] for key in keys if key in found}
 
 
-def _routes(graph: Graph, types: Collection[str] | None) -> dict[tuple[str, bool, str], list[str]]:
+def _routes(graph: Graph, types: Collection[str] | None) -> dict[Route, list[str]]:
     """The types by near kind, direction and far kind."""
     ontology = graph.info.ontology
     declared = [(relation.head, relation.type, relation.tail) for relation in ontology.relations]
@@ -128,8 +150,8 @@ def _routes(graph: Graph, types: Collection[str] | None) -> dict[tuple[str, bool
     routes = defaultdict(list)
     for head, type_, tail in declared:
         if types is None or type_ in types:
-            routes[head, True, tail].append(type_)
-            routes[tail, False, head].append(type_)
+            routes[Route(head, True, tail)].append(type_)
+            routes[Route(tail, False, head)].append(type_)
     return routes
 
 

@@ -93,7 +93,7 @@ class Database:
         login = self.login(write=write)
         mode = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
         with self._errors_explained(login):
-            driver = _driver(login, self.connect_seconds)
+            driver = _driver(login, self.connect_seconds, self.embedded)
             with driver.session(database=login.database, default_access_mode=mode, fetch_size=fetch_size) as session:
                 yield session
 
@@ -169,7 +169,7 @@ _drivers: dict[tuple[str, str, str], neo4j.Driver] = {}
 _drivers_lock = threading.Lock()
 
 
-def _driver(login: Login, seconds: float) -> neo4j.Driver:
+def _driver(login: Login, seconds: float, is_embedded: bool) -> neo4j.Driver:
     identity = (login.uri, login.username, login.password)
     with _drivers_lock:
         try:
@@ -181,8 +181,8 @@ def _driver(login: Login, seconds: float) -> neo4j.Driver:
                     auth=(login.username, login.password),
                     connection_timeout=seconds,
                     connection_acquisition_timeout=seconds,
-                    # A pooled connection may date from before a restart.
-                    liveness_check_timeout=0,
+                    # A pooled connection may date from before a restart. The embedded server gets a new driver then.
+                    liveness_check_timeout=None if is_embedded else 0,
                     telemetry_disabled=True,
                 )
             )

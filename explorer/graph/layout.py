@@ -74,16 +74,15 @@ def ring(count: int) -> list[Point]:
 
 def label_box(label: str) -> tuple[float, float, float]:
     """Half the width, the top and the bottom of a node with its label below it. Errs on the large side."""
-    lines, widest, used = 1, 0.0, 0.0
+    lines, used = 1, 0.0
     for word in label.split():
         width = FONT_SIZE * sum(map(_width_in_ems, word))
         if used and used + 4 + width > LABEL_WIDTH:
             lines, used = lines + 1, 0.0
         used += width + 4 * bool(used)
-        widest = max(widest, used)
         if used > LABEL_WIDTH:
             lines += math.ceil(used / LABEL_WIDTH) - 1
-    half_width = max(min(widest, LABEL_WIDTH) / 2, LARGEST_RADIUS)
+    half_width = max((LABEL_WIDTH if lines > 1 else used) / 2, LARGEST_RADIUS)
     return half_width + _GAP / 2, -LARGEST_RADIUS, LARGEST_RADIUS + lines * FONT_SIZE + _GAP
 
 
@@ -122,7 +121,7 @@ def _relaxed(points: np.ndarray, joined: np.ndarray, first_new: int) -> np.ndarr
     most, least = np.maximum.outer(degree[first_new:], degree), np.minimum.outer(degree[first_new:], degree)
     in_ring = (least <= 2) & (most <= _LARGEST_RING)
     springs = joined[first_new:] * np.where(in_ring, 2.5, 2.2 / np.sqrt(most)).astype(np.float32)
-    slack = springs * np.where(in_ring, np.maximum(most / 6.5, 1.4), 0.8 * (most <= _LARGEST_RING)).astype(np.float32)
+    slack = springs * np.where(in_ring, np.clip(most / 6.5, 1.4, 2.6), 0.8 * (most <= _LARGEST_RING)).astype(np.float32)
     x, y = points.real.copy(), points.imag.copy()
     for reach in np.geomspace(0.8 + math.sqrt(len(springs)) / 12, 0.03, _STEPS):
         across, down = x[first_new:, None] - x, y[first_new:, None] - y

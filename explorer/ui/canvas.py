@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import jinja2
 import streamlit as st
 from streamlit.components.v1 import declare_component
 
@@ -19,7 +18,7 @@ from explorer.data.sentences import verb
 from explorer.data.store import DatasetInfo
 from explorer.graph import layout
 from explorer.graph.layout import Point
-from explorer.ui.components import asset, component
+from explorer.ui.components import asset, component, template
 from explorer.ui.theme import MUTED, kind_colours
 
 LONGEST_LABEL = 48
@@ -115,17 +114,17 @@ def show(picture: Picture, *, key: str, height: int | str, gestures: Sequence[st
 
 
 def gestures(key: str) -> Iterable[Gesture]:
-    """What the reader has done on this canvas since the last call. Call it before `show`."""
+    """What the reader has done on this canvas, or on a side panel, since the last call. Call it before `show`."""
     seen = st.session_state.setdefault("gestures seen", {})
     for gesture in (st.session_state.get(key) or {}).get("gestures") or ():
         if gesture["id"] > seen.get(key, 0):
-            yield Gesture(gesture["type"], gesture["value"])
             seen[key] = gesture["id"]
+            yield Gesture(gesture["type"], gesture["value"])
 
 
 def as_html(picture: Picture, title: str) -> str:
     """One file that draws the picture with no network."""
-    return jinja2.Template(asset("scene.html"), autoescape=True).render(
+    return template("scene.html").render(
         title=title,
         style=asset("canvas.css"),
         script=asset("canvas.js"),
@@ -151,8 +150,7 @@ def _as_data(picture: Picture, height: str) -> dict[str, Any]:
             size=picture.radii.get(node, RADIUS),
             color={"background": colour, "border": colour, "highlight": chosen, "hover": chosen},
             x=x,
-            # vis-network misplaces the label of a link that is exactly level.
-            y=y + x / 10_000,
+            y=y,
         )
     for link, options in _fanned_out(link for link in picture.links if {link.head, link.tail} <= picture.labels.keys()):
         caption = verb(picture.ontology, link.type) + ("" if link.value is None else f" {link.value:g}")

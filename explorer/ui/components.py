@@ -3,6 +3,7 @@
 from functools import cache
 from pathlib import Path
 
+import jinja2
 import streamlit as st
 from streamlit.components.v2.types import ComponentRenderer
 
@@ -10,6 +11,11 @@ from streamlit.components.v2.types import ComponentRenderer
 @cache
 def asset(name: str) -> str:
     return (Path(__file__).with_name("assets") / name).read_text(encoding="utf-8")
+
+
+@cache
+def template(name: str) -> jinja2.Template:
+    return jinja2.Template(asset(name), autoescape=True)
 
 
 @cache

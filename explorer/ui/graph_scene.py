@@ -1,11 +1,14 @@
 """The Graph page's canvas: the reader's scene, their gestures on it, and its picture."""
 
+import json
 import math
 from functools import lru_cache
+from itertools import chain
 
 import pandas as pd
 import streamlit as st
 
+from explorer.actions import graph as actions
 from explorer.data import store
 from explorer.data.dataset import split_key
 from explorer.data.links import link_index
@@ -13,11 +16,12 @@ from explorer.data.store import DatasetInfo
 from explorer.graph import browsing, examples, layout
 from explorer.graph.opening import Graph
 from explorer.graph.scene import Scene
-from explorer.ui import canvas, selection
+from explorer.ui import canvas, graph_panel, selection
 from explorer.ui.canvas import Picture
 from explorer.ui.graph_common import recall_list
+from explorer.ui.picker import take_pick
 
-KEY = "scene"
+KEY, SEARCH, KEEP, FRAGMENT = "scene", "graph search", "keep drawing", "explore"
 GESTURES = ("select", "expand", "move", "hide", "undo", "legend")
 MEASURES = {"Popularity": "popularity", "Degree": "degree"}
 SMALLEST_RADIUS = 7
@@ -43,8 +47,14 @@ def current(graph: Graph) -> Scene:
     return scene
 
 
+def follow_search(graph: Graph, scene: Scene, picked: str | None) -> None:
+    if picked:
+        scene.focus(graph, picked, keep=st.session_state.get(KEEP, False))
+
+
 def follow_gestures(graph: Graph, scene: Scene) -> None:
-    for gesture in canvas.gestures(KEY):
+    follow_search(graph, scene, take_pick(graph.info, SEARCH))
+    for gesture in chain(canvas.gestures(KEY), canvas.gestures(graph_panel.KEY)):
         match gesture:
             case ("select", key) if key in scene.positions:
                 scene.selected = key
@@ -56,8 +66,28 @@ def follow_gestures(graph: Graph, scene: Scene) -> None:
                 scene.toggle_kind(kind)
             case ("undo", _):
                 scene.undo()
+            case ("open", address):
+                key, *wanted = json.loads(address)
+                for group in (group for group in browsing.groups(graph, key) if [group.type, group.outgoing] == wanted):
+                    scene.expand(graph, key, group)
+            case ("pin", key) if key in scene.positions:
+                scene.toggle_pin(key)
+            case ("collapse", key):
+                scene.collapse(key)
+            case ("tidy", _):
+                scene.tidy(graph)
+            case ("clear", _):
+                scene.clear()
+            case ("surprise", _):
+                surprise(graph, scene)
+            case ("jump", label) if jump := graph_panel.jumps(graph, scene.selected or "").get(label):
+                selection.go(jump.page, **jump.choices)
             case ("move", points):
                 scene.move({key: (float(point["x"]), float(point["y"])) for key, point in points.items()})
+
+
+def surprise(graph: Graph, scene: Scene) -> None:
+    scene.show(graph, actions.random_items(graph.info, scene.filters))
 
 
 def share_selection(scene: Scene) -> None:

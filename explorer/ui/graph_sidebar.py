@@ -22,13 +22,14 @@ VALUES_PER_CATEGORY = 300
 
 
 def search(graph: Graph, scene: Scene) -> None:
-    info = graph.info
-    picked = pick_node(info, "Search", key="graph search", placeholder=_searchable(info))
-    keep = st.toggle("Add to the drawing", key="keep drawing", persist_state="session")
-    if picked:
-        scene.focus(graph, picked, keep=keep)
-    if st.button("Surprise me", icon=":material/casino:", width="stretch"):
-        scene.show(graph, actions.random_items(info, scene.filters))
+    picked = pick_node(
+        graph.info, "Search", key=graph_scene.SEARCH, placeholder=_searchable(graph.info), redraws=graph_scene.FRAGMENT
+    )
+    st.toggle("Add to the drawing", key=graph_scene.KEEP, persist_state="session")
+    surprised = st.button("Surprise me", icon=":material/casino:", width="stretch")
+    graph_scene.follow_search(graph, scene, picked)
+    if surprised:
+        graph_scene.surprise(graph, scene)
 
 
 def filters(info: DatasetInfo) -> Filters:

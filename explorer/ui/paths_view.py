@@ -1,33 +1,42 @@
 """The Paths page's controls, and its drawing of the answer."""
 
+from typing import NamedTuple
+
 import streamlit as st
 
+from explorer.data.ontology import Ontology
 from explorer.data.sentences import verb
 from explorer.graph import examples, layout
 from explorer.graph.opening import Graph
-from explorer.graph.paths import LENGTH, LONGEST, Paths, Search, default_types
+from explorer.graph.paths import LENGTH, LONGEST, Paths
 from explorer.ui import canvas, selection
 from explorer.ui.canvas import Picture
 from explorer.ui.graph_common import recall_list, remember_list
-from explorer.ui.picker import pick_node
+from explorer.ui.picker import pick_node, take_pick
 from explorer.ui.text import plain
 
-KEY = "paths"
+KEY, FRAGMENT = "paths", "answer"
 DRAWN, LISTED = 6, 50
 
 
-def chosen_search(graph: Graph) -> Search:
-    start, end = _ends(graph)
+class Options(NamedTuple):
+    types: list[str]
+    max_length: int
+    excluded: list[str]
+    limit: int
+
+
+def options(graph: Graph) -> Options:
     ontology = graph.info.ontology
-    options = [relation.type for relation in ontology.relations] + [ontology.rating_type] * bool(
-        graph.info.counts["ratings"]
-    )
-    st.session_state["path types"] = [type_ for type_ in recall_list("through") if type_ in options]
+    known = [relation.type for relation in ontology.relations]
+    known += [ontology.rating_type] * bool(graph.info.counts["ratings"])
+    st.session_state["path types"] = [type_ for type_ in recall_list("through") if type_ in known]
     types = st.multiselect(
         "Through",
-        options,
-        format_func=lambda type_: verb(ontology, type_),
-        placeholder=", ".join(verb(ontology, type_) for type_ in default_types(ontology, start, end)[:4]) or "Choose",
+        known,
+        format_func=lambda type_: _type_name(ontology, type_),
+        placeholder=", ".join([verb(ontology, link.type) for link in ontology.relations if not link.category][:4])
+        or "Choose",
         help="By default, every relationship but ratings and broad categories, which put everything near everything.",
         key="path types",
         on_change=lambda: remember_list("through", st.session_state["path types"]),
@@ -41,10 +50,16 @@ def chosen_search(graph: Graph) -> Search:
         key="path steps",
         on_change=lambda: selection.remember("steps", str(st.session_state["path steps"])),
     )
-    return Search(start, end, tuple(types) or None, frozenset(_excluded(graph)) - {start, end}, max_length)
+    return Options(types, max_length, _excluded(graph), LISTED if _wants_all() else 1)
 
 
-def wants_all() -> bool:
+def _type_name(ontology: Ontology, type_: str) -> str:
+    """The verb, unless another relationship reads the same."""
+    said = verb(ontology, type_)
+    return type_ if any(other.forward == said and other.type != type_ for other in ontology.relations) else said
+
+
+def _wants_all() -> bool:
     st.session_state["all paths"] = selection.recall("all") == "yes"
     return st.toggle(
         "All the shortest paths",
@@ -53,7 +68,30 @@ def wants_all() -> bool:
     )
 
 
-def draw(found: Paths) -> None:
+def show(graph: Graph, found: Paths) -> None:
+    start, end = (graph.index.labels[graph.index.row_of[key]] for key in (found.search.start, found.search.end))
+    st.subheader(plain(f"From {start} to {end}"), anchor=False)
+    if not found.paths:
+        st.info(f"{found.summary()} Allow more steps, or more under Through, in the sidebar.")
+    else:
+        drawn = min(DRAWN, len(found.paths))
+        which = "This one goes" if drawn == 1 else f"The {drawn} drawn go"
+        st.caption(found.summary() + (f" {which} through the least obvious links." if found.total > drawn else ""))
+        _draw(found)
+        sentences = [plain(sentence) for sentence in found.sentences()]
+        st.markdown("\n".join(f"1. {text}" for text in sentences) if len(sentences) > 1 else "".join(sentences))
+        if 1 < len(found.paths) < found.total:
+            st.caption(f"These are the best {len(found.paths)}. `reelgraph path --all` lists more.")
+    with st.container(horizontal=True, vertical_alignment="top", wrap=False):
+        st.code(found.cypher, "cypher", wrap_lines=True)
+        if st.button("Open in the console", icon=":material/terminal:"):
+            selection.go("Cypher", cypher=found.cypher)
+    if found.level_queries:
+        with st.expander("The queries that ran at each level"):
+            st.code("\n\n".join(found.level_queries), "cypher", wrap_lines=True)
+
+
+def _draw(found: Paths) -> None:
     """A double click on a node opens it on the Graph page."""
     for gesture in canvas.gestures(KEY):
         selection.go("Graph", node=gesture.value)
@@ -67,24 +105,32 @@ def draw(found: Paths) -> None:
     )
 
 
-def _ends(graph: Graph) -> tuple[str, str]:
-    dataset, known = graph.dataset, graph.index.row_of
-    start, end = (key if key in known else None for key in (selection.recall("start"), selection.recall("end")))
+def ends(graph: Graph) -> tuple[str, str]:
+    """As just picked, else as chosen before, else two that show the page off."""
+    chosen = (take_pick(graph.info, f"path {name}") or selection.recall(name) for name in ("start", "end"))
+    start, end = (key if key in graph.index.row_of else None for key in chosen)
     if start is None:
-        start, usual_end = examples.first_pair(dataset)
+        start, usual_end = examples.first_pair(graph.dataset)
         end = end or usual_end
-    end = end or examples.well_known_away_from(dataset, start)
-    start = pick_node(graph.info, "From", key="path start", value=start) or start
-    end = pick_node(graph.info, "To", key="path end", value=end) or end
-    for name, key in (("start", start), ("end", end)):
-        selection.remember(name, key)
-    st.button("Swap the ends", icon=":material/swap_vert:", type="tertiary", on_click=_swap, args=(start, end))
+    end = end or examples.well_known_away_from(graph.dataset, start)
+    _remember_ends(start, end)
     return start, end
 
 
-def _swap(start: str, end: str) -> None:
-    selection.remember("start", end)
-    selection.remember("end", start)
+def end_pickers(graph: Graph) -> None:
+    for name, label, key in zip(("start", "end"), ("From", "To"), ends(graph), strict=True):
+        pick_node(graph.info, label, key=f"path {name}", value=key, redraws=FRAGMENT)
+    st.button(
+        "Swap the ends",
+        icon=":material/swap_vert:",
+        type="tertiary",
+        on_click=lambda: _remember_ends(selection.recall("end"), selection.recall("start")),
+    )
+
+
+def _remember_ends(start: str | None, end: str | None) -> None:
+    selection.remember("start", start)
+    selection.remember("end", end)
 
 
 def _excluded(graph: Graph) -> list[str]:

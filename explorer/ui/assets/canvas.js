@@ -106,7 +106,7 @@ export class Canvas {
     const few = edges.length <= MOST_LINK_LABELS;
     const candidates = edges.filter((edge) => few || edge.from === selected || edge.to === selected);
     const taken = candidates.length ? this.nodes.getIds().flatMap((id) => this.boxesOf(id)) : [];
-    const labelled = new Set();
+    const aligned = new Map();
     for (const edge of candidates.slice(0, MOST_LINK_LABELS).sort((a, b) => b.smooth.enabled - a.smooth.enabled)) {
       const [from, to] = [edge.from, edge.to].map((id) => this.network.getPosition(id));
       const middle = this.network.body.edges[edge.id].edgeType.getPoint(0.5);
@@ -118,10 +118,13 @@ export class Canvas {
       }
       if (!edge.smooth.enabled && letters.some((letter) => taken.some((box) => overlap(letter, box)))) continue;
       taken.push(...letters);
-      labelled.add(edge.id);
+      // vis-network misplaces a label that it should turn by no angle at all.
+      aligned.set(edge.id, from.y === to.y ? "horizontal" : "middle");
     }
-    const labels = edges.map((edge) => ({ id: edge.id, label: labelled.has(edge.id) ? edge.caption : " " }));
-    this.edges.update(labels.filter(({ id, label }) => (this.edges.get(id).label ?? " ") !== label));
+    const stale = edges.filter(({ id }) => this.edges.get(id).font?.align !== aligned.get(id));
+    this.edges.update(
+      stale.map(({ id, caption }) => ({ id, label: aligned.has(id) ? caption : " ", font: { align: aligned.get(id) } })),
+    );
   }
 
   // The dot and the label of a node.

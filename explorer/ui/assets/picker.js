@@ -1,6 +1,6 @@
 // A combo box whose options come from Python as the reader types. Names are only ever set as text.
 
-const PAUSE_MS = 40;
+const PAUSE_MS = 10;
 
 function element(tag, parent, properties = {}) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties));
@@ -37,10 +37,12 @@ class Picker {
 
   show(component) {
     this.component = component;
-    const { label, labelled, placeholder, value } = component.data;
+    const { label, labelled, placeholder, value, run } = component.data;
+    // A pick that reruns only a fragment does not send the box its new value.
+    if (run !== this.run) Object.assign(this, { run, value });
     Object.assign(this.label, { textContent: label, hidden: !labelled });
     Object.assign(this.input, { placeholder, ariaLabel: label });
-    if (!this.typing) this.input.value = value;
+    if (!this.typing) this.input.value = this.value;
     this.drawOptions();
   }
 
@@ -73,16 +75,16 @@ class Picker {
   }
 
   pick(option) {
+    if (this.value) this.value = option.label;
     this.input.blur();
     this.close();
-    if (this.component.data.value) this.input.value = option.label;
     this.component.setStateValue("picked", { key: option.key, at: Date.now() });
   }
 
   close() {
     clearTimeout(this.timer);
     Object.assign(this, { typing: false, entered: false });
-    this.input.value = this.component.data.value;
+    this.input.value = this.value;
     this.drawOptions();
   }
 }
