@@ -20,6 +20,8 @@ from explorer.ui.recommend.explained import moves, show_listing, show_reason
 from explorer.ui.run_choice import run_labels
 from explorer.ui.text import plain
 
+CHIPS_SHOWN = 12
+
 
 def the_list(info: DatasetInfo, run: Run, user: str, options: Options) -> None:
     _introduce(info, run, user)
@@ -105,20 +107,13 @@ def edit_items(info: DatasetInfo, name: str, label: str) -> dict[str, float]:
     labels = dataset.nodes["label"].reindex([dataset.item_key(id_) for id_ in ratings]).dropna()
     known = {split_key(key)[1]: text for key, text in labels.items()}
 
-    def drop() -> None:
-        ratings.pop(st.session_state["drop item"], None)
-        st.session_state["drop item"] = None
-
-    if known:
-        chips = {id_: f"{plain(known[id_])} :material/close:" for id_ in list(known)[-12:]}
-        st.pills(
-            "Click to remove",
-            chips,
-            format_func=chips.__getitem__,
-            key="drop item",
-            on_change=drop,
-            label_visibility="collapsed",
-        )
+    with st.container(horizontal=True, gap="xxsmall", key=f"{name}-items"):
+        for id_ in list(known)[-CHIPS_SHOWN:]:
+            if st.button(
+                plain(known[id_]), key=f"drop {id_}", icon=":material/close:", icon_position="right", size="small"
+            ):
+                del ratings[id_]
+                st.rerun()
     return {id_: ratings[id_] for id_ in known}
 
 

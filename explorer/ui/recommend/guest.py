@@ -10,7 +10,7 @@ from explorer.recommend.profiles import Profile
 from explorer.runs.loaded import load
 from explorer.runs.run import Run
 from explorer.ui import selection
-from explorer.ui.recommend.about_a_user import edit_items
+from explorer.ui.recommend.about_a_user import CHIPS_SHOWN, edit_items
 from explorer.ui.recommend.explained import show_listing
 from explorer.ui.shell import errors_shown
 from explorer.ui.text import plain
@@ -30,7 +30,7 @@ def guest(info: DatasetInfo, run: Run, options: Options) -> None:
     if not ratings and not attributes:
         st.info(f"Add a few {item.plural} that you like. They stay in this browser tab.")
         return
-    if len(ratings) > 12:
+    if len(ratings) > CHIPS_SHOWN:
         st.caption(f"Your profile has {len(ratings):,} {item.plural}. It stays in this browser tab.")
     profile = Profile(None, tuple(ratings.items()), (), tuple(attributes.items()))
     listing = recommending.recommend(info, run, profile, options)
