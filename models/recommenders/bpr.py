@@ -26,7 +26,7 @@ _NO_RIVAL = -1e30  # the score, as a rival, of an item that the user liked
 _MOST_RIVALS, _MOST_PAIRS = 4096, 1 << 18  # a fold-in thins its rivals to these
 _NEWTON_STEPS = 12
 PAPER = {"dim": 40, "epochs": 200, "optimizer": "sgd", "learning_rate": 0.01, "regularization": 0.01}
-PAPER |= {"liked_from": 5, "negatives": 1, "item_bias": False}
+PAPER |= {"liked_from": 5, "negatives": 1, "rival_skew": 0, "item_bias": False}
 
 
 class BPRSettings(shared.GradientSettings):
@@ -37,6 +37,7 @@ class BPRSettings(shared.GradientSettings):
         0.01, "Pull of each vector toward zero, each time it is used.", 1e-5, 1, log=True, main=True, sweep=(1e-3, 0.05)
     )
     negatives: int = shared.negatives(4, "Other items that each liked item is ranked against in an epoch.")
+    rival_skew: float = setting(0.6, "Draws popular items as negatives more often, and counts them less for it.", 0, 2)
     batch_size: int | None = shared.batch_size("Users")
     item_bias: bool = setting(True, "Learn each item's popularity apart from its vector.")
     liked_from: float | None = shared.liked_from()
@@ -77,21 +78,32 @@ class BPR(SolvedFactors):
         # The batches keep their users from epoch to epoch, so their cells are sorted once.
         likes, dealt = Sparse.of(weights, liked), weights.tensor(users)[weights.shuffled(len(users))]
         batches = [Batch.of(rows, likes) for rows in dealt.tensor_split(n_steps)]
+        odds = weights.tensor((liked.item_counts() + 1.0) ** settings.rival_skew)[rated]
 
         def epoch() -> Steps:
             for number in weights.shuffled(n_steps).tolist():
-                pool = rated[weights.shuffled(len(rated))[:_POOL]]
-                yield self.step(batches[number], pool), len(batches[number].likes.columns)
+                places, stands_for = self.draw_pool(odds)
+                yield self.step(batches[number], rated[places], stands_for), len(batches[number].likes.columns)
 
         train(self, context, epoch, n_steps)
 
-    def rivals(self, n_likes: int, pool_size: int) -> torch.Tensor:
-        """(negatives, n_likes) places in the pool. The pool is in random order, so they can simply take turns."""
-        count, device = min(self.settings.negatives, pool_size), self.weights.device
-        starts = torch.arange(0, pool_size - count + 1, count, device=device)
-        return starts.repeat(n_likes // len(starts) + 1)[:n_likes] + torch.arange(count, device=device)[:, None]
+    def draw_pool(self, odds: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """Places drawn by their odds, in random order, and weights of mean 1 that undo the odds (priority sampling)."""
+        if len(odds) <= _POOL:
+            return self.weights.shuffled(len(odds)), torch.ones_like(odds)
+        priorities, places = (odds / (1 - self.weights.uniform(len(odds)))).topk(_POOL + 1)
+        places = places[self.weights.shuffled(_POOL)]
+        stands_for = (priorities[-1] / odds[places]).clamp(min=1)
+        return places, stands_for / stands_for.mean()
 
-    def step(self, batch: Batch, pool: torch.Tensor) -> torch.Tensor:
+    def rivals(self, n_likes: int, stands_for: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """(negatives, n_likes) places in the pool, and their weights. It is in random order, so they take turns."""
+        count = min(self.settings.negatives, len(stands_for))
+        turn = torch.arange(len(stands_for) // count * count, device=stands_for.device).view(count, -1)
+        turns = math.ceil(n_likes / turn.shape[1])
+        return turn.repeat(1, turns)[:, :n_likes], (stands_for[turn] / count).repeat(1, turns)[:, :n_likes]
+
+    def step(self, batch: Batch, pool: torch.Tensor, stands_for: torch.Tensor) -> torch.Tensor:
         """Set the gradients of the loss of these users' likes against rivals from the pool, and return that loss.
 
         Worked out by hand, they are two sparse and three small dense products, with no vector copied for each triple.
@@ -103,10 +115,11 @@ class BPR(SolvedFactors):
         starts, places = likes.rows * len(pool), torch.full_like(bias, -1, dtype=torch.int64)
         places = places.index_copy_(0, pool, torch.arange(len(pool), device=pool.device)).index_select(0, likes.columns)
         against.index_fill_(0, (starts + places)[places >= 0], _NO_RIVAL)
-        cells = starts + self.rivals(len(starts), len(pool))
+        cells, shares = self.rivals(len(starts), stands_for)
+        cells = cells + starts
         liked = likes.dots(own, vectors) + bias.index_select(0, likes.columns)
         right = (liked - against.index_select(0, cells.view(-1)).view(cells.shape)).clamp_(-_SURE, _SURE).sigmoid_()
-        wrong = (1 - right).div_(len(cells))
+        wrong = (1 - right).mul_(shares)
         pushes = against.zero_().scatter_add_(0, cells.view(-1), wrong.view(-1)).view(len(users), -1)
         pulls = likes.holding(-wrong.sum(0))
         by_item = by_item.holding(pulls.values.index_select(0, likes.by_column))
@@ -123,7 +136,7 @@ class BPR(SolvedFactors):
         summed.backward(item_gradient)
         if self.settings.item_bias:
             weights["bias"].grad = by_item.row_sums().index_add_(0, pool, pushes.sum(0)).addcmul_(uses, bias)
-        return penalty / 2 - right.log_().sum() / len(cells)
+        return penalty / 2 - right.log_().mul_(shares).sum()
 
     def _item_parts(self, items: torch.Tensor | None, graph_weight: float) -> dict[str, torch.Tensor]:
         """The vectors, by source, whose sum is an item's vector."""

@@ -38,8 +38,9 @@ class Content(AdditiveRecommender):
         return ItemFacts(self).likeness(items)[inputs.columns] * query.graph_weight
 
     def _facts(self, inputs: Sparse, query: Query, items: torch.Tensor) -> list[list[FactPart]]:
-        scales = inputs.values.new_full((len(items),), query.graph_weight)
-        return ItemFacts(self).parts(inputs.dense_columns(), items, scales, self._liked(query.history).items)
+        return ItemFacts(self).parts(
+            inputs.dense_columns() * query.graph_weight, items, self._liked(query.history).items
+        )
 
     def _add_items(self, new: NewItems) -> None:
         ItemFacts(self).add(new)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
 
@@ -31,9 +32,13 @@ class ItemFacts:
     def __init__(self, model: Recommender) -> None:
         self.weights, self.settings = model.weights, model.settings
 
-    @property
+    @cached_property
     def matrix(self) -> Sparse:
         return Sparse.stored(self.weights, "facts", len(self.weights["fact_keys"]))
+
+    @cached_property
+    def by_fact(self) -> Sparse:
+        return self.matrix.transposed()
 
     @classmethod
     def keep(cls, model: Recommender, data: TrainData, evenness: float) -> ItemFacts:
@@ -63,7 +68,7 @@ class ItemFacts:
 
     def scores(self, mixes: Iterable[torch.Tensor], items: torch.Tensor | None) -> torch.Tensor:
         """Σ_i mix_i f_i · f_j for each item j. The mixes come in blocks of (n_items, users)."""
-        by_fact, scored = self.matrix.transposed(), self.matrix.take(items)
+        by_fact, scored = self.by_fact, self.matrix.take(items)
         # Most facts belong to one item. Their share needs no profile, which would have a row for each of them.
         shared_facts = by_fact.offsets.diff() > 1
         is_shared = shared_facts[scored.columns]
@@ -73,13 +78,11 @@ class ItemFacts:
         scored = Sparse(scored.offsets, places, scored.values * is_shared, len(by_fact))
         return torch.cat([scored.times(by_fact.times(mix)).addcmul_(alone, pick(mix, items)).T for mix in mixes])
 
-    def parts(
-        self, mix: torch.Tensor, items: torch.Tensor, scales: torch.Tensor, liked: np.ndarray
-    ) -> list[list[FactPart]]:
-        """One user's `scores` by fact, each item's times its scale. The spans of a year make one part."""
+    def parts(self, mix: torch.Tensor, items: torch.Tensor, liked: np.ndarray) -> list[list[FactPart]]:
+        """One user's `scores` by fact. The spans of a year make one part."""
         own, seen = self.matrix.take(items), self.matrix.take(self.weights.tensor(liked))
-        profile = self.matrix.transposed().times(mix)[:, 0]
-        values = (own.values * profile[own.columns] * scales[own.rows]).numpy(force=True)
+        profile = self.by_fact.times(mix)[:, 0]
+        values = (own.values * profile[own.columns]).numpy(force=True)
         keys, rows = (part.numpy(force=True) for part in (self.weights["fact_keys"][own.columns], own.rows))
         seen_keys = self.weights["fact_keys"][seen.columns].numpy(force=True)
         seen_items = liked[seen.rows.numpy(force=True)]
