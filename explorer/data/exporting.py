@@ -1,11 +1,14 @@
 """A dataset as files for other tools: OWL, CSV, and the triple files of link prediction."""
 
+import re
 from collections.abc import Iterator
 from typing import Literal
 from urllib.parse import quote
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from explorer.data.dataset import Dataset
 from explorer.data.spreadsheet import to_csv
@@ -44,7 +47,8 @@ def _csv_files(dataset: Dataset) -> Iterator[tuple[str, bytes]]:
 def _triple_files(dataset: Dataset, seed: int) -> Iterator[tuple[str, bytes]]:
     keys, facts = dataset.nodes.index[: len(dataset.items) + len(dataset.entities)], dataset.facts
     relation_codes, relations = pd.factorize(facts["relation"])
-    triples = np.stack([keys.get_indexer(facts["head"]), relation_codes, keys.get_indexer(facts["tail"])], axis=1)
+    heads, tails = (np.asarray(pc.index_in(pa.array(facts[end]), pa.array(keys))) for end in ("head", "tail"))
+    triples = np.stack([heads, relation_codes, tails], axis=1)
     given = facts["part"].map(PARTS.index, na_action="ignore").fillna(0).to_numpy(int) if "part" in facts else None
     split = split_facts(Facts.of(triples, len(keys), len(relations)), seed, given)
     entities, relations = _one_field(keys), _one_field(relations)
@@ -60,8 +64,13 @@ def _triple_files(dataset: Dataset, seed: int) -> Iterator[tuple[str, bytes]]:
 
 def _one_field(labels: pd.Index) -> pd.Index:
     """Percent-encodes what would end a field or open a quote in the programs that read these files."""
-    return labels.str.replace(r'[%"]|[^\S ]', lambda found: quote(found[0]), regex=True)
+    odd = labels.str.contains(r'[%"\pC\p{Zl}\p{Zp}]')
+    return labels.putmask(odd, labels.where(odd).map(_encoded, na_action="ignore")) if odd.any() else labels
+
+
+def _encoded(label: str) -> str:
+    return re.sub(r'[%"]|[^\S ]', lambda found: quote(found[0]), label)
 
 
 def _lines(lines: pd.Index) -> bytes:
-    return "".join((lines + "\n").tolist()).encode()
+    return "\n".join([*lines.tolist(), ""]).encode()

@@ -161,6 +161,13 @@ def test_a_failed_import_names_the_line_and_keeps_the_form(tab, own_app):
     expect(tab.get_by_text("“dated” is ready")).to_be_visible()
 
 
+def test_home_s_button_starts_the_download(tab, own_app, services):
+    services.downloads["ml-1m.zip"] = zipped(ML_1M)
+    tab.goto(f"{own_app}/?dataset=starter")
+    tab.get_by_role("button", name="MovieLens 1M").click()
+    expect(tab.get_by_role("alert").filter(has_text="Importing ml-1m failed")).to_contain_text("published checksum")
+
+
 def test_a_shared_app_offers_no_change_and_shows_no_path(tab, tmp_path, services):
     with running_app(tmp_path, {VIEW_ONLY_VARIABLE: "1", **services.env}) as url:
         tab.goto(f"{url}/Data")

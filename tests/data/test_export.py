@@ -88,6 +88,10 @@ def test_triples_are_split_8_1_1_by_the_seed():
     assert dict(export_files(dataset, "triples", seed=1))["test.txt"].decode().splitlines() != parts[2]
 
 
+def test_a_quote_in_an_id_is_encoded_in_the_triples(small):
+    assert b"Person:Tom & %22Jerry's%22 <b>" in dict(export_files(store.load(small), "triples"))["entity2id.txt"]
+
+
 def test_a_benchmark_s_own_split_is_kept(write):
     for part in ("train", "valid", "test"):
         path = write(f"kg/{part}.txt", f"{part}\tr\tb\n")
