@@ -128,9 +128,7 @@ def main(*names: str) -> None:
     print_table(
         "Features", ["", *columns], [[label, *(each.get(label, "") for each in columns.values())] for label in labels]
     )
-    print(
-        f"\nA warm start shows Home in {home:.1f} s, and an empty Streamlit app in {empty:.1f} s: {home / empty:.1f} times."
-    )
+    print(f"\nHome shows in {home:.1f} s, and an empty Streamlit app in {empty:.1f} s: {home / empty:.1f} times.")
 
 
 if __name__ == "__main__":

@@ -27,9 +27,7 @@ from tests.browser import driving
 from tests.support import running_app, wait_for
 
 RETRAINS = 5
-LIVE_CURVE = (
-    "document.querySelector('.st-key-curve-loss .js-plotly-plot')?.data?.some((t) => t.name === 'Now' && t.x.length)"
-)
+LIVE_CURVE = "document.querySelector('.rg-curve polyline[data-name=Now]')"
 RESULT = "document.querySelector('.st-key-result h3')?.textContent"
 CARDS = "document.querySelector('.st-key-list .rg-cards')?.textContent"
 

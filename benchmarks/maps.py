@@ -61,7 +61,7 @@ def main() -> None:
         answered = timed(tab, lambda: driving.lasso(tab, 0.15), "/\\d selected/.test(document.body.textContent)")
         frames = np.diff(tab.evaluate("frameTimes"))
     print(
-        f"\nAll {points:,} entities are laid out in {seconds:.0f} s. During a lasso, drawn without a GPU, a frame takes "
+        f"\nAll {points:,} entities are laid out in {seconds:.0f} s. During a lasso, without a GPU, a frame takes "
         f"{np.median(frames):.0f} ms, and the lasso's contents are listed {answered:.0f} ms after letting go."
     )
 

@@ -108,9 +108,7 @@ def main(*models: str) -> None:
     columns = ["Model", "Cited but not in the history", "Largest gap between parts and score", "Faithful"]
     columns += ["Cards with a cause in the graph", "An explained list, ms", "Faithful after retraining"]
     print_table(f"Reasons for {USERS} users of MovieLens 1M", columns, rows)
-    print(
-        f"\nThe paths have {len(steps):,} distinct steps, and the database has {links_in_the_database(movielens, steps):,}."
-    )
+    print(f"\nThe paths have {len(steps):,} steps; the database has {links_in_the_database(movielens, steps):,}.")
 
 
 if __name__ == "__main__":

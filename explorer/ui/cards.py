@@ -3,10 +3,8 @@
 import base64
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
 from typing import Any
 
-import jinja2
 import streamlit as st
 from markupsafe import Markup
 
@@ -15,7 +13,7 @@ from explorer.data.links import link_index
 from explorer.data.store import DatasetInfo
 from explorer.recommend.cards import Card
 from explorer.recommend.tastes import Taste
-from explorer.ui.components import asset, component
+from explorer.ui.markup import macros, show_markup
 
 SOURCE_NAMES = {"taste": "Similar tastes", "graph": "The graph", "popularity": "Popularity", "profile": "Who you are"}
 
@@ -29,7 +27,7 @@ def show(
     chosen: str | None = None,
     clickable: bool = False,
 ) -> None:
-    _show_html(grid(info, cards, marks, chosen, clickable), key)
+    show_markup(grid(info, cards, marks, chosen, clickable), key)
 
 
 def clicked(*keys: str) -> str | None:
@@ -39,7 +37,7 @@ def clicked(*keys: str) -> str | None:
 
 def show_rows(rows: Iterable[tuple[int, str, str]], *, key: str) -> None:
     """A short list. Each row has a number, a name and a mark."""
-    _show_html(_macros().rows(rows), key)
+    show_markup(macros().rows(rows), key)
 
 
 def show_titles(cards: Sequence[Card], marks: Mapping[str, str], *, key: str) -> None:
@@ -56,7 +54,7 @@ def show_parts(info: DatasetInfo, card: Card, *, key: str) -> None:
         "By its facts in the graph": facts,
     }
     sums = f"The sources add up to the score, {card.score:.3f}." if reason.exact else "The parts are estimates."
-    _show_html(_macros().bars(sections, f"{sums} Method: {reason.method}."), key)
+    show_markup(macros().bars(sections, f"{sums} Method: {reason.method}."), key)
 
 
 def grid(
@@ -66,7 +64,7 @@ def grid(
     chosen: str | None = None,
     clickable: bool = False,
 ) -> Markup:
-    return Markup(_macros().grid([_tile(info, card, marks.get(card.id)) for card in cards], chosen, clickable))
+    return Markup(macros().grid([_tile(info, card, marks.get(card.id)) for card in cards], chosen, clickable))
 
 
 def taste_line(info: DatasetInfo, taste: Taste) -> str:
@@ -92,12 +90,3 @@ def _tile(info: DatasetInfo, card: Card, mark: str | None) -> dict[str, Any]:
         "poster": poster and f"data:image/jpeg;base64,{base64.b64encode(poster).decode()}",
         "path": " → ".join(names.iat[index.row_of[key]] for key in path),
     }
-
-
-@cache
-def _macros() -> Any:
-    return jinja2.Template(asset("cards.html"), autoescape=True).module
-
-
-def _show_html(html: str, key: str) -> None:
-    component("cards")(key=key, data={"html": str(html)}, on_chosen_change=lambda: None)

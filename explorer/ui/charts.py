@@ -26,6 +26,7 @@ def show(
 ) -> None:
     frame = {
         "title": {"text": title, "font": {"size": 14}, "y": 0.98},
+        "height": height,
         "margin": {"l": 0, "r": 10, "t": 30, "b": 0},
         "showlegend": any(trace.get("name") for trace in traces),
         "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},

@@ -22,4 +22,4 @@ def report(info: DatasetInfo, runs: list[Run], users: list[str], options: Option
         for run in runs
     ]
     template = jinja2.Template(asset("report.html"), autoescape=True)
-    return template.render(info=info, runs=runs, pages=pages, style=asset("cards.css"))
+    return template.render(info=info, runs=runs, pages=pages, style=asset("markup.css"))

@@ -39,32 +39,31 @@ def choose(
 ) -> str:
     """A selectbox, radio or the like, over values with their labels. The address holds the value, not the label."""
     value = next(each for each in (recall(name), default, *options) if each is not None and each in options)
-    key = key_showing(f"choice-{name}", value)
-    widget(
-        label,
-        list(options),
-        format_func=options.get,
-        key=key,
-        on_change=lambda: remember(name, st.session_state[key]),
-        **more,
-    )
+    binding = showing(f"choice-{name}", value, lambda chosen: remember(name, chosen))
+    widget(label, list(options), format_func=options.get, **binding, **more)
     return value
 
 
-def key_showing(name: str, value: object) -> str:
-    """The key for a widget that must show `value`. If that was changed from elsewhere, it is a new widget's key.
+def showing(name: str, value: object, on_change: Callable[[Any], object]) -> dict[str, Any]:
+    """The key and callback for a widget that shows a value kept elsewhere, and reports the reader's changes.
 
-    Overwriting the old widget's state would not do: a page that follows a job keeps sending the state that it last
-    saw, and Streamlit would take that for the reader changing it back.
+    When the value changes from elsewhere, the widget is replaced and the old one is no longer heard. A page that
+    follows a job keeps sending the state that it last saw, which Streamlit takes for the reader changing it back.
     """
     state = st.session_state
     generations = state.setdefault("generations", {})
     if state.get(f"{name}-{generations.setdefault(name, 0)}", value) != value:
         generations[name] += 1
-    key = f"{name}-{generations[name]}"
+    generation = generations[name]
+    key = f"{name}-{generation}"
     if key not in state:
         state[key] = value
-    return key
+
+    def changed() -> None:
+        if generations[name] == generation:
+            on_change(state[key])
+
+    return {"key": key, "on_change": changed}
 
 
 def go(page: str, **choices: str | None) -> NoReturn:

@@ -20,8 +20,7 @@ def open_train(tab, app, address=""):
 
 
 def curve_points(tab):
-    chart = "document.querySelector('.st-key-curve-loss .js-plotly-plot')"
-    return tab.evaluate(f"{chart}?.data?.find((trace) => trace.name === 'Now')?.x.length ?? 0")
+    return tab.evaluate("document.querySelector('.rg-curve polyline[data-name=Now]')?.points.length ?? 0")
 
 
 def test_the_loop_from_slider_to_graph(tab, app, browser):

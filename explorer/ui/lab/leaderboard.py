@@ -10,7 +10,7 @@ from explorer.data.store import DatasetInfo
 from explorer.runs.comparison import differing_settings
 from explorer.runs.run import Run
 from explorer.ui import charts, progress, selection
-from explorer.ui.lab.curves import line, metric_help, metric_name
+from explorer.ui.lab.curves import metric_help, metric_name, points_of
 from explorer.ui.lab.sliders import label_of, number_text
 from explorer.ui.run_choice import run_labels, wait_for_first
 from explorer.ui.shell import errors_shown, show_error
@@ -145,7 +145,7 @@ def _charts(info: DatasetInfo, board: list[Run], overlaid: list[Run]) -> None:
     for field, title in (("validation", f"Validation {metric}, on a sample"), ("loss", "Training loss")):
         if any(epoch[field] is not None for run in overlaid for epoch in run.curve):
             with next(cells):
-                traces = [line(run.curve, field, run.title, colours[run.id]) for run in overlaid]
+                traces = [_line(run, field, colours[run.id]) for run in overlaid if points_of(run.curve, field)]
                 charts.show(traces, key=field, title=title, x="Epoch")
     if scored:
         with next(cells):
@@ -160,6 +160,11 @@ def _charts(info: DatasetInfo, board: list[Run], overlaid: list[Run]) -> None:
             bars("activity", f"Accuracy by {user} activity", f"Ratings by the {user} in training", "Test NDCG@10")
         with next(cells):
             bars("popularity", f"Accuracy by {item} popularity", f"Ratings of the {item} in training", "Test recall@10")
+
+
+def _line(run: Run, field: str, colour: str) -> dict[str, object]:
+    epochs, values = zip(*points_of(run.curve, field), strict=True)
+    return {"type": "scatter", "x": epochs, "y": values, "name": chart_text(run.title), "line": {"color": colour}}
 
 
 def _settings(overlaid: list[Run]) -> None:

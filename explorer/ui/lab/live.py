@@ -44,7 +44,7 @@ def follow_queue(info: DatasetInfo) -> bool:
         state["job"] = active[-1].id
     job = jobs.watch(state["job"]) if state.get("job") else None
     if job and job.active:
-        _live(info, job.id)
+        _live(info, job.id, shown_runs(info)[0])
         return True
     state["job"] = None
     if job and job.state == "failed":
@@ -80,7 +80,7 @@ def _show(run: Run) -> None:
 
 
 @st.fragment(run_every=0.2)
-def _live(info: DatasetInfo, own_id: str) -> None:
+def _live(info: DatasetInfo, own_id: str, last: Run | None) -> None:
     active = [job for job in jobs.list_jobs(info.id, *KINDS) if job.active]
     if own_id not in {job.id for job in active}:
         st.rerun()
@@ -91,7 +91,7 @@ def _live(info: DatasetInfo, own_id: str) -> None:
         st.button("Stop and keep the best", key="stop", on_click=jobs.stop, args=(first.id,), disabled=not stoppable)
         st.button("Cancel", key="cancel", on_click=jobs.cancel, args=(first.id,))
     request = Request(**first.arguments["request"]) if "request" in first.arguments else None
-    last, metric = shown_runs(info)[0], request.main_metric if request else "ndcg@10"
+    metric = request.main_metric if request else "ndcg@10"
     earlier = last if last and last.request.main_metric == metric else None
     show_curves("Now", first.live.get("curve", []), earlier, first.live.get("baseline"), metric)
     for job in waiting:

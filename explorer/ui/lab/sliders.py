@@ -54,16 +54,9 @@ def sliders(info: DatasetInfo, model: str) -> Request:
     declared, values = model_info(model).settings, settings_of(model)
     presets = {name: declared.parse(preset=name).model_dump() for name in ("default", *declared.presets)}
     if len(presets) > 1:
-        key = selection.key_showing(
-            "preset", next((name for name, preset in presets.items() if preset == values), None)
-        )
-        st.pills(
-            "Preset",
-            presets,
-            key=key,
-            label_visibility="collapsed",
-            on_change=lambda: set_sliders(model, presets[st.session_state[key] or "default"]),
-        )
+        preset = next((name for name, settings in presets.items() if settings == values), None)
+        binding = selection.showing("preset", preset, lambda name: set_sliders(model, presets[name or "default"]))
+        st.pills("Preset", presets, label_visibility="collapsed", **binding)
     for setting in declared.describe():
         if setting.main:
             _control(info, model, setting, values)
@@ -116,12 +109,11 @@ def number_text(value: Any) -> str:
 
 def _control(info: DatasetInfo, model: str, setting: SettingInfo, values: dict[str, Any]) -> None:
     value = values[setting.name]
-    key = selection.key_showing(f"setting-{model}-{setting.name}", AUTO if value is None else value)
-    common: dict[str, Any] = {
-        "key": key,
-        "help": plain(setting.help),
-        "on_change": lambda: set_sliders(model, settings_of(model) | {setting.name: st.session_state[key]}),
-    }
+    common = {"help": plain(setting.help)} | selection.showing(
+        f"setting-{model}-{setting.name}",
+        AUTO if value is None else value,
+        lambda moved: set_sliders(model, settings_of(model) | {setting.name: moved}),
+    )
     label, auto = label_of(setting.name), [AUTO] * setting.optional
     if setting.kind == "bool":
         st.toggle(label, **common)

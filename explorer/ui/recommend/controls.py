@@ -34,10 +34,9 @@ def chosen_user(info: DatasetInfo) -> str:
 
 def choose_user(info: DatasetInfo, *, types: bool = True) -> str:
     kind, user = info.ontology.user, chosen_user(info)
-    key = selection.key_showing("user-type", None)
 
-    def draw_one() -> None:
-        if type_ := st.session_state[key]:
+    def draw_one(type_: str | None) -> None:
+        if type_:
             selection.remember("user", random.choice(recommending.users_by_type(info)[type_]))
 
     label = kind.noun.capitalize()
@@ -45,7 +44,7 @@ def choose_user(info: DatasetInfo, *, types: bool = True) -> str:
         user = split_key(picked)[1]
     if types:
         about = "\n".join(f"- **{name}**: {meaning}" for name, meaning in TYPES.items())
-        st.pills("Or draw one", TYPES, key=key, on_change=draw_one, help=about)
+        st.pills("Or draw one", TYPES, help=about, **selection.showing("user-type", None, draw_one))
     selection.remember("user", user)
     return user
 
