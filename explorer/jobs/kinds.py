@@ -16,7 +16,7 @@ KINDS = {
     "prepare": JobKind("training", "explorer.jobs.training:prepare", resumes=True),
     "refit": JobKind("training", "explorer.jobs.training:refit"),
     "sweep": JobKind("training", "explorer.jobs.training:sweep", resumes=True),
-    "reproduce": JobKind("training", "explorer.jobs.training:reproduce", resumes=True),
+    "reproduce": JobKind("papers", "explorer.jobs.papers:reproduce", resumes=True),
     "map": JobKind("maps", "explorer.jobs.mapping:project"),
     "import": JobKind("data", "explorer.jobs.importing:import_dataset"),
     "enrich": JobKind("data", "explorer.jobs.importing:enrich"),

@@ -1,4 +1,4 @@
-"""The paper's margin loss (Eq. 1-3), with entities on the unit sphere."""
+"""The paper's margin loss (Eq. 1-3), with entities on the unit sphere and relations inside it."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ def fit_by_margin(
 
 
 def margin_step(descent: Descent, true: torch.Tensor, false: torch.Tensor, found: torch.Tensor) -> torch.Tensor:
-    """Eq. 2 and its gradient, Eq. 12, summed over pairs of a true and a false fact. Normalises the entities first."""
+    """Eq. 2 and its gradient, Eq. 12, summed over pairs of a true and a false fact. Normalises the vectors first."""
     weights, settings = descent.weights, descent.settings
     entities, size = weights["entities"].detach(), len(true)
     ends = torch.cat([true, false])[:, ::2]
@@ -50,7 +50,7 @@ def margin_step(descent: Descent, true: torch.Tensor, false: torch.Tensor, found
     vectors = functional.normalize(entities.index_select(0, rows))
     entities.index_put_((rows,), vectors)
     heads, tails = vectors.view(2, 2, size, -1)
-    steps = weights["relations"].detach().index_select(0, true[:, 1])
+    steps = weights["relations"].detach().renorm_(2, 0, 1).index_select(0, true[:, 1])
     gaps = (heads - tails).add_(steps)
     near, far = gaps.square().sum(2)
     losses = (near + settings.margin - far).relu_() * found

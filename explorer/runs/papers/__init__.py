@@ -1,0 +1,1 @@
+"""The experiments of the KG-BPR and KG-NN paper, run again."""
