@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from models.backend import functional, resolve_device, torch
+from models.backend import resolve_device, torch
 
 
 class Weights(dict[str, "torch.Tensor"]):
@@ -36,14 +36,6 @@ class Weights(dict[str, "torch.Tensor"]):
 
     def learned(self) -> dict[str, torch.Tensor]:
         return {name: tensor for name, tensor in self.items() if tensor.requires_grad}
-
-    def learn_layer(self, name: str, inputs: int, outputs: int, gain: float = 2.0) -> None:
-        """Add a fully connected layer. The default gain suits one that ReLU follows."""
-        self.learn(f"{name}.weight", outputs, inputs, spread=(gain / inputs) ** 0.5)
-        self.learn(f"{name}.bias", outputs)
-
-    def layer(self, name: str, inputs: torch.Tensor) -> torch.Tensor:
-        return functional.linear(inputs, self[f"{name}.weight"], self[f"{name}.bias"])
 
     def rows(self, name: str, rows: torch.Tensor) -> torch.Tensor:
         # Unlike tensor[rows], index_select sums its gradient in a fixed order, so a run repeats exactly.

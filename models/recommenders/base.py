@@ -62,6 +62,8 @@ class Recommender(Model):
             raise ModelError("This dataset has no ratings to train a recommender on. Train an embedding instead.")
         self.weights, self.notes = Weights(context.device, context.seed), []
         chosen = getattr(self.settings, "liked_from", None)
+        if chosen is None and getattr(self.settings, "top_only", False):
+            chosen = scale.high
         threshold = chosen if chosen is not None and scale.graded else scale.liked_from
         liked = ratings.at_least(threshold)
         if not len(liked):

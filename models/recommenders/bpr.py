@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from models import settings as shared
-from models.backend import torch
+from models.backend import functional, torch
 from models.base import require_memory
 from models.context import Context
 from models.data import Interactions, NewItems, TrainData
@@ -21,28 +22,35 @@ from models.training import Steps, train
 
 _POOL = 1024  # the rivals that a step's users share
 _STEPS, _LEAST_BATCH = 24, 64  # an epoch's steps, unless that leaves a step fewer users than this
+_RIDGE = 0.7  # over the root of the rated items: near the best on the starter set and on MovieLens 1M
 _SURE = 30.0  # a wider gap changes nothing, and would slow the processor with denormal numbers
 _NO_RIVAL = -1e30  # the score, as a rival, of an item that the user liked
 _MOST_RIVALS, _MOST_PAIRS = 4096, 1 << 18  # a fold-in thins its rivals to these
-_NEWTON_STEPS = 12
+_NEWTON_STEPS = 30
 PAPER = {"dim": 40, "epochs": 200, "optimizer": "sgd", "learning_rate": 0.01, "regularization": 0.01}
-PAPER |= {"liked_from": 5, "negatives": 1, "rival_skew": 0, "item_bias": False}
+PAPER |= {"top_only": True, "negatives": 1, "rival_skew": 0, "item_bias": False}
 
 
 class BPRSettings(shared.GradientSettings):
-    dim: int = shared.dim(64)
-    epochs: int = shared.epochs(25)
+    dim: int = shared.dim(128)
+    epochs: int = shared.epochs(20)
     learning_rate: float = shared.learning_rate(0.05)
-    regularization: float = setting(
-        0.01, "Pull of each vector toward zero, each time it is used.", 1e-5, 1, log=True, main=True, sweep=(1e-3, 0.05)
+    regularization: float | None = setting(
+        None,
+        "Pull of each vector toward zero, each time it is used. Unset, it falls as the catalogue grows.",
+        *(1e-5, 1),
+        log=True,
+        main=True,
+        sweep=(2e-3, 0.06),
     )
-    negatives: int = shared.negatives(4, "Other items that each liked item is ranked against in an epoch.")
+    negatives: int = shared.negatives(6, "Other items that each liked item is ranked against in an epoch.")
     rival_skew: float = setting(0.6, "Draws popular items as negatives more often, and counts them less for it.", 0, 2)
     batch_size: int | None = shared.batch_size("Users")
     item_bias: bool = setting(True, "Learn each item's popularity apart from its vector.")
     liked_from: float | None = shared.liked_from()
+    top_only: bool = setting(False, "Unless liked_from is set, only the highest rating trains as liked.")
 
-    presets = {"paper": PAPER, "fast": {"epochs": 10}, "best": {"dim": 128, "epochs": 40}}  # noqa: RUF012
+    presets = {"paper": PAPER, "fast": {"dim": 64, "epochs": 10}, "best": {"dim": 256, "epochs": 50}}  # noqa: RUF012
 
 
 class Batch(NamedTuple):
@@ -71,6 +79,7 @@ class BPR(SolvedFactors):
         weights["items"].detach().mul_(weights["rated"][:, None])
         weights["users"].detach().mul_(weights["known"][:, None])
         users, rated = np.flatnonzero(liked.user_counts()), weights["rated"].nonzero()[:, 0]
+        weights.keep(ridge=[settings.regularization or min(_RIDGE / len(rated) ** 0.5, 0.05)])
         size = settings.batch_size or max(_LEAST_BATCH, math.ceil(len(users) / _STEPS))
         n_steps, counts = math.ceil(len(users) / size), np.sort(liked.user_counts())
         needed = 32 * settings.negatives * counts[-size:].sum() + 8 * len(counts[-size:]) * _POOL
@@ -108,8 +117,8 @@ class BPR(SolvedFactors):
 
         Worked out by hand, they are two sparse and three small dense products, with no vector copied for each triple.
         """
-        (users, likes, by_item), weights, summed = batch, self.weights, self._item_vectors()
-        vectors, items, bias = summed.detach(), weights["items"].detach(), weights["bias"].detach()
+        (users, likes, by_item), weights, parts = batch, self.weights, self._item_parts(None, 1.0)
+        vectors, bias = reduce(torch.add, (part.detach() for part in parts.values())), weights["bias"].detach()
         own, others = weights["users"].detach().index_select(0, users), vectors.index_select(0, pool)
         against = torch.addmm(bias[pool], own, others.T).view(-1)
         starts, places = likes.rows * len(pool), torch.full_like(bias, -1, dtype=torch.int64)
@@ -124,16 +133,19 @@ class BPR(SolvedFactors):
         pulls = likes.holding(-wrong.sum(0))
         by_item = by_item.holding(pulls.values.index_select(0, likes.by_column))
 
-        ridge, rated = self.settings.regularization, weights["rated"]
+        ridge, rated = weights["ridge"].item(), weights["rated"]
         uses = ridge * (by_item.offsets.diff() + rated * (len(starts) / rated.sum()))
-        own_decay, item_decay = own * (ridge * likes.offsets.diff()[:, None]), items * uses[:, None]
-        penalty = own.view(-1) @ own_decay.view(-1) + items.view(-1) @ item_decay.view(-1) + uses @ bias.square()
+        own_decay = own * (ridge * likes.offsets.diff()[:, None])
+        penalty = own.view(-1) @ own_decay.view(-1) + uses @ bias.square()
 
         own_gradient = torch.addmm(pulls.times(vectors), pushes, others).add_(own_decay)
         item_gradient = by_item.times(own).index_add_(0, pool, pushes.T @ own)
         weights["users"].grad = torch.zeros_like(weights["users"]).index_copy_(0, users, own_gradient)
-        weights["items"].grad = item_decay
-        summed.backward(item_gradient)
+        for source, part in parts.items():
+            if part.requires_grad:
+                decay = part.detach() * (uses * self._restraint(source))[:, None]
+                penalty += part.detach().view(-1) @ decay.view(-1)
+                part.backward(decay.add_(item_gradient))
         if self.settings.item_bias:
             weights["bias"].grad = by_item.row_sums().index_add_(0, pool, pushes.sum(0)).addcmul_(uses, bias)
         return penalty / 2 - right.log_().mul_(shares).sum()
@@ -142,9 +154,12 @@ class BPR(SolvedFactors):
         """The vectors, by source, whose sum is an item's vector."""
         return {"taste": pick(self.weights["items"], items)}
 
+    def _restraint(self, source: str) -> float:
+        """How hard a learned part is pulled toward zero, next to the other vectors."""
+        return 1.0
+
     def _item_vectors(self, items: torch.Tensor | None = None, graph_weight: float = 1.0) -> torch.Tensor:
-        first, *others = self._item_parts(items, graph_weight).values()
-        return sum(others, first)
+        return reduce(torch.add, self._item_parts(items, graph_weight).values())
 
     def _score(self, query: Query, items: torch.Tensor | None) -> torch.Tensor:
         vectors = self._item_vectors(items, query.graph_weight)
@@ -152,7 +167,7 @@ class BPR(SolvedFactors):
 
     def _solve(self, history: Interactions) -> tuple[torch.Tensor, torch.Tensor]:
         """Newton's method on the training loss, with the mean over rivals in place of a sample."""
-        weights, vectors, ridge = self.weights, self._item_vectors(), self.settings.regularization
+        weights, vectors, ridge = self.weights, self._item_vectors(), self.weights["ridge"].item()
         own, rated = weights.tensor(history.items), weights["rated"].nonzero()[:, 0]
         pool = rated[weights["liked_share"][rated].argsort(descending=True, stable=True)]
         stride = math.ceil(len(pool) / min(_MOST_RIVALS, max(_MOST_PAIRS // len(own), _POOL // 4)))
@@ -160,8 +175,15 @@ class BPR(SolvedFactors):
         others = pool[~torch.isin(pool, own)]
         good, bad, head_start = vectors[own], vectors[others], weights["bias"][others] - weights["bias"][own, None]
         user, penalty = torch.zeros_like(good[0]), ridge * len(own) * torch.eye(good.shape[1], device=good.device)
+        step, last_loss = user, math.inf
         for _ in range(_NEWTON_STEPS):
-            wrong = (head_start + bad @ user).sub_((good @ user)[:, None]).clamp_(-_SURE, _SURE).sigmoid_()
+            gaps = (head_start + bad @ user).sub_((good @ user)[:, None]).clamp_(min=-_SURE)
+            loss = functional.softplus(gaps).sum().item() / len(pool) + (user @ penalty @ user).item() / 2
+            if loss > last_loss:  # the last step overshot: take half of it back
+                step = step / 2
+                user = user + step
+                continue
+            wrong, last_loss = gaps.sigmoid_(), loss
             gradient = (wrong.sum(0) @ bad - wrong.sum(1) @ good) / len(pool) + penalty @ user
             bend = torch.addcmul(wrong, wrong, wrong, value=-1)
             cross = good.T @ (bend @ bad)

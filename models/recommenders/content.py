@@ -16,13 +16,13 @@ from models.settings import setting
 
 class ContentSettings(FactSettings):
     evenness: float = setting(
-        1.0, "1 compares items by cosine. Less favours items with many facts.", 0, 1, main=True, sweep=(0, 1)
+        0.5, "1 compares items by cosine. Less favours items with many facts.", 0, 1, main=True, sweep=(0, 1)
     )
     liked_from: float | None = shared.liked_from()
 
 
 class Content(AdditiveRecommender):
-    """score(u, j) = Σ cos(f_i, f_j) over the liked items i, where f holds an item's facts, weighted by rarity."""
+    """score(u, j) = Σ f_i · f_j over the liked items i, where f holds an item's facts, weighted by rarity."""
 
     Settings = ContentSettings
     abilities = Abilities(new_items=True, graph=True)

@@ -20,13 +20,13 @@ MOST_ITEMS = 20_000  # memory grows with the square of the rated items, and time
 _BYTES_PER_PAIR = 16  # four float32 matrices
 
 
-def penalty(default: float) -> Any:
-    text = "Pull of the item-to-item weights toward zero."
-    return setting(default, text, 0.1, 100_000, log=True, main=True, sweep=(default / 5, default * 5))
+def penalty(default: float | None, note: str = "") -> Any:
+    text = f"Pull of the item-to-item weights toward zero.{note}"
+    return setting(default, text, 0.1, 100_000, log=True, main=True, sweep=(20, 2000))
 
 
 class EASESettings(shared.Settings):
-    regularization: float = penalty(400.0)
+    regularization: float | None = penalty(None, " Unset, it grows with the data.")
     liked_from: float | None = shared.liked_from()
 
 
@@ -39,8 +39,10 @@ class EASE(AdditiveRecommender):
     Settings: ClassVar[type[shared.Settings]] = EASESettings
 
     def _fit(self, data: TrainData, context: Context) -> None:
-        gram = self._inputs(data.interactions).transposed().take(self._place_items()).gram()
-        self._keep_square("taste", item_weights(inverse(gram, self.settings.regularization)))
+        rated, likes = self._place_items(), self._inputs(data.interactions)
+        # The best penalty lies near the root of the number of likes, on the starter set and on MovieLens 1M.
+        ridge = self.settings.regularization or len(likes.columns) ** 0.5
+        self._keep_square("taste", item_weights(inverse(likes.transposed().take(rated).gram(), ridge)))
 
     def _place_items(self) -> torch.Tensor:
         """The rated items, if there are few enough."""

@@ -12,9 +12,9 @@ from models.recommenders.parts.sparse import Sparse
 
 
 class ItemKNNSettings(NeighbourSettings):
-    neighbours: int = neighbours(100, "items")
+    neighbours: int = neighbours(120, "items")
 
-    presets = {"paper": {"neighbours": 40, "use_values": True, "shrinkage": 0}}  # noqa: RUF012
+    presets = {"paper": {"neighbours": 40}}  # noqa: RUF012
 
 
 class ItemKNN(NeighbourRecommender):

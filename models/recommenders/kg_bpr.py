@@ -14,10 +14,15 @@ from models.recommenders.bpr import BPR, PAPER, BPRSettings
 from models.recommenders.parts.item_vectors import add_item_vectors, fact_parts, keep_item_vectors
 from models.settings import setting
 
+_PACE = 0.15  # every item shares the map, so it must move more slowly than their own vectors
+
 
 class KGBPRSettings(BPRSettings, shared.VectorSettings):
     graph_weight: float = setting(1.0, "Weight of the graph's vectors. 0 is plain BPR.", 0, 4, main=True, sweep=(0, 2))
     project: bool = setting(True, "Learn a linear map of the graph's vectors, where the paper adds them as they are.")
+    graph_regularization: float = setting(
+        2.0, "Pull of the mapped graph vectors toward zero, as a multiple of regularization.", 0, 100, sweep=(0.5, 10)
+    )
 
     presets = BPRSettings.presets | {"paper": PAPER | {"project": False, "embedding_model": "transe-improved"}}
 
@@ -28,6 +33,10 @@ class KGBPR(BPR):
     Settings = KGBPRSettings
     abilities = Abilities(new_items=True, graph=True)
 
+    @classmethod
+    def embedding_needed(cls, settings: shared.Settings) -> tuple[str, shared.Settings] | None:
+        return super().embedding_needed(settings) if getattr(settings, "graph_weight", 0) else None
+
     def _fit(self, data: TrainData, context: Context) -> None:
         keep_item_vectors(self, data, standardise=self.settings.project)
         if self.settings.project and "graph_vectors" in self.weights:
@@ -37,7 +46,10 @@ class KGBPR(BPR):
 
     def _projected(self, vectors: torch.Tensor, graph_weight: float) -> torch.Tensor:
         weight = self.settings.graph_weight * graph_weight
-        return vectors @ (self.weights["projection"] * weight) if self.settings.project else vectors * weight
+        return vectors @ (self.weights["projection"] * (_PACE * weight)) if self.settings.project else vectors * weight
+
+    def _restraint(self, source: str) -> float:
+        return self.settings.graph_regularization if source == "graph" else 1.0
 
     def _item_parts(self, items: torch.Tensor | None, graph_weight: float) -> dict[str, torch.Tensor]:
         parts = super()._item_parts(items, graph_weight)

@@ -22,7 +22,7 @@ _RUN_SCALE = 0.5  # of the penalty, for the runs, whose counts are smaller
 
 class KGEASESettings(FactSettings):
     regularization: float = penalty(100.0)
-    graph_weight: float = setting(0.25, "Weight of the user's taste in facts.", 0, 4, main=True, sweep=(0, 1))
+    graph_weight: float = setting(0.3, "Weight of the user's taste in facts.", 0, 4, main=True, sweep=(0, 1))
     time_weight: float = setting(
         0.45, "Share of the score learned from ratings made close together in time.", 0, 1, main=True, sweep=(0, 1)
     )
@@ -33,7 +33,7 @@ class KGEASESettings(FactSettings):
     heavy_user_damping: float = setting(0.5, "0 counts all ratings alike, and 1 all users.", 0, 1, sweep=(0, 1))
     lowest_counts: float = setting(0.0, "What the lowest rating counts for, where the highest is 1.", -1, 0.75)
     fact_regularization: float = setting(
-        10.0, "Pull of the user's taste in facts toward zero.", 0.01, 1000, log=True, sweep=(2, 50)
+        15.0, "Pull of the user's taste in facts toward zero.", 0.01, 1000, log=True, sweep=(2, 50)
     )
 
     presets = {"fast": {"time_weight": 0}}  # noqa: RUF012

@@ -1,4 +1,4 @@
-"""Non-negative matrix factorisation of the observed ratings, by the multiplicative updates of Luo et al. (2014)."""
+"""Non-negative matrix factorisation of the observed ratings, by projected alternating least squares."""
 
 from __future__ import annotations
 
@@ -6,18 +6,16 @@ from models import settings as shared
 from models.backend import torch
 from models.recommenders.parts.rating_factors import RatingFactors, RatingSettings, Side, regularization
 
-_FLOOR = 1e-9  # an entry that reached zero could never grow again
-
 
 class NMFSettings(RatingSettings):
     dim: int = shared.dim(16)
-    epochs: int = shared.epochs(40)
+    epochs: int = shared.epochs(12)
     regularization: float = regularization(0.04)
 
     presets = {  # noqa: RUF012
         "paper": {"dim": 15, "epochs": 50},
-        "fast": {"epochs": 15},
-        "best": {"dim": 48, "epochs": 60, "unrated_weight": 0.3},
+        "fast": {"epochs": 5},
+        "best": {"dim": 48, "unrated_weight": 0.3},
     }
 
 
@@ -34,7 +32,9 @@ class NMF(RatingFactors):
 
     def _improve(self, name: str, side: Side) -> None:
         own = self.weights[name].detach()
-        own.mul_(side.pull() / side.push(own).clamp(min=_FLOOR)).clamp_(min=_FLOOR)
+        slope = side.slope(own)
+        # An entry at zero stays there while the loss would push it below.
+        own.add_(side.descent(slope, (own > 0) | (slope > 0))).clamp_(min=0)
 
     def _minimum(self, hessian: torch.Tensor, pull: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         from scipy.optimize import nnls

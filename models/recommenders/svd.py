@@ -7,7 +7,6 @@ from models.backend import torch
 from models.data import NewItems, TrainData
 from models.recommenders.parts.rating_factors import RatingFactors, RatingSettings, Side, regularization
 
-_CONJUGATE_STEPS = 3
 # A user is [p, b, 1] and an item [q, 1, b], so their product holds both biases.
 _ONES = {"users": -1, "items": -2}
 
@@ -15,7 +14,7 @@ _ONES = {"users": -1, "items": -2}
 class SVDSettings(RatingSettings):
     dim: int = shared.dim(30)
     epochs: int = shared.epochs(8)
-    regularization: float = regularization(0.05)
+    regularization: float = regularization(0.06)
 
     presets = {  # noqa: RUF012
         "paper": {"dim": 100, "epochs": 20},
@@ -40,19 +39,10 @@ class SVD(RatingFactors):
             self.weights[name].detach()[:, column] = 1
 
     def _improve(self, name: str, side: Side) -> None:
-        """Conjugate gradients for every row at once, from where the last epoch left them."""
         own = self.weights[name].detach()
-        residual = (side.pull() - side.push(own)) * (side.ratings.offsets.diff()[:, None] > 0)
-        residual[:, _ONES[name]] = 0
-        direction, size = residual.clone(), residual.square().sum(1, keepdim=True)
-        for _ in range(_CONJUGATE_STEPS):
-            bent = side.push(direction)
-            bent[:, _ONES[name]] = 0
-            step = size / (direction * bent).sum(1, keepdim=True).clamp(min=1e-30)
-            own.addcmul_(step, direction)
-            residual.addcmul_(step, bent, value=-1)
-            size, before = residual.square().sum(1, keepdim=True), size
-            direction = torch.addcmul(residual, size / before.clamp(min=1e-30), direction)
+        free = torch.ones_like(own[0])
+        free[_ONES[name]] = 0
+        own += side.descent(side.slope(own), free)
 
     def _minimum(self, hessian: torch.Tensor, pull: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         vector, free = torch.ones_like(pull), torch.arange(len(pull), device=pull.device) < len(pull) - 1

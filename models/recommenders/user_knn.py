@@ -11,9 +11,7 @@ from models.recommenders.parts.sparse import Sparse
 
 
 class UserKNNSettings(NeighbourSettings):
-    neighbours: int = neighbours(80, "users")
-
-    presets = {"paper": {"use_values": True, "shrinkage": 0}}  # noqa: RUF012
+    neighbours: int = neighbours(70, "users")
 
 
 class UserKNN(NeighbourRecommender):

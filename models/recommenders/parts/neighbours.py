@@ -22,7 +22,7 @@ class NeighbourSettings(shared.Settings):
     shrinkage: float = setting(
         0.0, "Added to the cosine's divisor, to distrust thin evidence.", 0, 1000, main=True, sweep=(0, 100)
     )
-    use_values: bool = setting(False, "Compare the values of all ratings, as the paper does, and not just the likes.")
+    use_values: bool = setting(True, "Compare the values of all ratings. If false, the likes alone.")
     liked_from: float | None = shared.liked_from()
 
 

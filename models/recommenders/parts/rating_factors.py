@@ -19,6 +19,7 @@ from models.settings import setting
 from models.training import Steps, train
 
 PRIOR_RATINGS = 30  # a vector is pulled toward zero as if it had this many more ratings, which tames rare items
+_CONJUGATE_STEPS, _TINY = 3, 1e-30
 _WITHOUT_VALUES = 0.2  # the weight of an unrated pair where every rating is the same
 
 
@@ -47,11 +48,25 @@ class Side:
     unrated: float
     gram: torch.Tensor  # of the other side, times `unrated`
 
-    def pull(self) -> torch.Tensor:
-        return self.ratings.times(self.other)
+    def slope(self, own: torch.Tensor) -> torch.Tensor:
+        """The way downhill: minus the gradient. Rows without ratings stay as they are."""
+        return (self.ratings.times(self.other) - self._bend(own)) * (self.ratings.offsets.diff()[:, None] > 0)
 
-    def push(self, own: torch.Tensor) -> torch.Tensor:
-        """The loss's Hessian times `own`. Its gradient is push - pull."""
+    def descent(self, slope: torch.Tensor, free: torch.Tensor) -> torch.Tensor:
+        """A few steps of conjugate gradients for every row at once, in the entries that are free."""
+        residual, moved = slope * free, torch.zeros_like(slope)
+        direction, size = residual.clone(), residual.square().sum(1, keepdim=True)
+        for _ in range(_CONJUGATE_STEPS):
+            bent = self._bend(direction).mul_(free)
+            step = size / (direction * bent).sum(1, keepdim=True).clamp(min=_TINY)
+            moved.addcmul_(step, direction)
+            residual.addcmul_(step, bent, value=-1)
+            size, before = residual.square().sum(1, keepdim=True), size
+            direction = torch.addcmul(residual, size / before.clamp(min=_TINY), direction)
+        return moved
+
+    def _bend(self, own: torch.Tensor) -> torch.Tensor:
+        """The loss's Hessian times `own`."""
         predicted = self.ratings.holding(self.ratings.dots(own, self.other))
         return torch.addmm(predicted.times(self.other), own, self.gram, beta=1 - self.unrated).addcmul_(self.ridge, own)
 
