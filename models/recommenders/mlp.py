@@ -1,0 +1,102 @@
+"""KG-NN without the graph: fully connected layers over a user's and an item's vectors side by side (Eq. 24-25)."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+import numpy as np
+
+from models import settings as shared
+from models.backend import functional, torch
+from models.data import TrainData
+from models.recommenders.base import Abilities
+from models.recommenders.parts.examples import Batch
+from models.recommenders.parts.layers import dense, dense_weights, learn_dense
+from models.recommenders.parts.neural import NeuralRecommender
+from models.recommenders.parts.neural_settings import NeuralSettings
+from models.settings import setting
+
+_NARROWEST = 16
+_CPU_PAIRS, _CUDA_PAIRS = 1 << 12, 1 << 20  # scored at once: on the CPU, few enough to stay in its cache
+PAPER = {"dim": 100, "layers": 7, "width": 256, "negatives": 0, "batch_size": 512, "by_user": False, "epochs": 5}
+PAPER |= {"optimizer": "adam-fixed", "learning_rate": 0.005, "weight_decay": 0, "dropout": 0}
+PAPER |= {"hide_users": 0, "hide_items": 0, "balance": 0, "product": 0}
+
+
+class MLPSettings(NeuralSettings):
+    epochs: int = shared.epochs(20)
+    learning_rate: float = shared.learning_rate(0.03)
+    layers: int = setting(
+        3, "Fully connected layers, with the one that gives the score.", 3, 9, main=True, sweep=(3, 9)
+    )
+    width: int = setting(64, "Width of the first layer. Each later one has half, down to 16.", 16, 1024, log=True)
+    product: int = setting(
+        64, "Length of a dot product of user and item that joins the score. The paper has 0.", 0, 512
+    )
+
+    presets = {"paper": PAPER, "fast": {"epochs": 8, "width": 32}, "best": {"epochs": 50}}  # noqa: RUF012
+
+
+class MLP(NeuralRecommender):
+    """The first layer is a user's half plus an item's half, so each is computed once and not once for each pair.
+
+    Such layers are slow to learn a dot product. With `product`, each half has further outputs that make one directly.
+    """
+
+    Settings = MLPSettings
+    abilities = Abilities(attributes=True, new_items=True)
+    validation_users = 400
+    steps_per_epoch = 48
+
+    def _learn(self, data: TrainData, n_attributes: int) -> None:
+        weights, settings = self.weights, self.settings
+        learn_dense(weights, "user_half", (1 + n_attributes) * settings.dim, settings.width + settings.product, 2.0)
+        learn_dense(weights, "item_half", 3 * settings.dim, settings.width + settings.product, 2.0)
+        widths = [max(settings.width >> halvings, _NARROWEST) for halvings in range(settings.layers - 1)]
+        for number, (inputs, outputs) in enumerate(pairwise([*widths, 1]), 2):
+            learn_dense(weights, f"layer{number}", inputs, outputs, 2**0.5)
+
+    def _floats_per_pair(self) -> int:
+        return 6 * self.settings.width
+
+    def _user_tower(self, inputs: list[torch.Tensor]) -> torch.Tensor:
+        return dense(self.weights, "user_half", *inputs)
+
+    def _item_tower(self, items: torch.Tensor, inputs: list[torch.Tensor], training: bool) -> torch.Tensor:
+        return dense(self.weights, "item_half", *inputs)
+
+    def _later_layers(self) -> list[tuple[torch.Tensor, torch.Tensor]]:
+        return [dense_weights(self.weights, f"layer{number}") for number in range(2, self.settings.layers + 1)]
+
+    def _halves(self, outputs: torch.Tensor) -> list[torch.Tensor]:
+        """A tower's outputs for the first layer, and those for the dot product."""
+        return [part.contiguous() for part in outputs.tensor_split([self.settings.width], 1)]
+
+    def _pairs(self, users: torch.Tensor, items: torch.Tensor, batch: Batch) -> torch.Tensor:
+        (users, user_factors), (items, item_factors) = self._halves(users), self._halves(items)
+        theirs, layers = users.index_select(0, batch.rows), self._later_layers()
+        logits = torch.stack([_through(items.index_select(0, some).add_(theirs), layers) for some in batch.columns])
+        return logits + super()._pairs(user_factors, item_factors, batch) if self.settings.product else logits
+
+    def _grid(self, users: torch.Tensor, items: torch.Tensor) -> torch.Tensor:
+        (users, user_factors), (items, item_factors) = self._halves(users), self._halves(items)
+        logits, layers = user_factors @ item_factors.T, self._later_layers()
+        pairs = _CUDA_PAIRS if users.is_cuda else _CPU_PAIRS
+        tall = max(1, pairs // max(len(items), 1))
+        for top in range(0, len(users), tall):
+            for left in range(0, len(items), pairs):
+                first = users[top : top + tall, None] + items[left : left + pairs]
+                block = _through(first.flatten(0, 1), layers)
+                logits[top : top + tall, left : left + pairs] += block.view(first.shape[:2])
+        return logits
+
+    def vectors(self) -> dict[str, np.ndarray]:
+        """A user's half is added to an item's and not compared with it, so users have no place among the items."""
+        return {"items": self._outputs(None).numpy(force=True)}
+
+
+def _through(values: torch.Tensor, layers: list[tuple[torch.Tensor, torch.Tensor]]) -> torch.Tensor:
+    """From the first layer's sums, which it overwrites, to the logits."""
+    for matrix, bias in layers:
+        values = functional.linear(values.relu_(), matrix, bias)
+    return values[:, 0]

@@ -1,0 +1,239 @@
+"""What the neural recommenders share: a tower for users, a tower for items, and a head that scores their outputs."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from models.backend import functional, torch
+from models.base import require_memory
+from models.context import Context
+from models.data import Interactions, NewItems, TrainData
+from models.queries import GUEST, Query
+from models.recommenders.base import Parts, pick
+from models.recommenders.parts import attributes
+from models.recommenders.parts.examples import Batch, Examples
+from models.recommenders.parts.factors import FactorRecommender
+from models.recommenders.parts.history_map import fit_history_map, history_matrix
+from models.recommenders.parts.item_vectors import add_item_vectors, fact_parts
+from models.recommenders.parts.layers import pair_products
+from models.settings import Settings
+from models.training import Steps, train
+
+_NEGATIVES_WITHOUT_VALUES = 4
+_BATCH_LIMITS = (64, 1 << 18)
+_TYPICAL_ITEMS = 128
+_ITEM_BLOCK = 8192
+
+
+class NeuralRecommender(FactorRecommender):
+    """A model fills in `_learn` and the towers. The head is their dot product unless it fills that in too."""
+
+    steps_per_epoch: ClassVar[int] = 48  # unless batch_size is set
+
+    def __init__(self, settings: Settings | None = None, **values: Any) -> None:
+        super().__init__(settings, **values)
+        self.abilities = replace(self.abilities, ratings=not self.settings.negatives)  # type: ignore[misc]
+
+    def _learn(self, data: TrainData, n_attributes: int) -> None:
+        """Add the model's own layers to the weights."""
+        raise NotImplementedError
+
+    def _user_tower(self, inputs: list[torch.Tensor]) -> torch.Tensor:
+        """From the id vector and a vector for each attribute."""
+        raise NotImplementedError
+
+    def _item_tower(self, items: torch.Tensor, inputs: list[torch.Tensor], training: bool) -> torch.Tensor:
+        """From the vectors of the id, the genres and the year."""
+        raise NotImplementedError
+
+    def _with_graph(self, towers: torch.Tensor, graph: torch.Tensor) -> torch.Tensor:
+        """The item tower's outputs joined with the items' vectors from the graph."""
+        raise NotImplementedError
+
+    def _graph_vectors(self, items: torch.Tensor) -> torch.Tensor:
+        return self.weights.rows("graph_vectors", items)
+
+    def _pairs(self, users: torch.Tensor, items: torch.Tensor, batch: Batch) -> torch.Tensor:
+        """The head, for a batch's pairs."""
+        return pair_products(users, items, batch.rows, batch.columns)
+
+    def _grid(self, users: torch.Tensor, items: torch.Tensor) -> torch.Tensor:
+        """The head, for each user with each item."""
+        return users @ items.T
+
+    def _floats_per_pair(self) -> int:
+        """About how many numbers a training step holds for each pair."""
+        return 4 * self.settings.dim
+
+    def _fit(self, data: TrainData, context: Context) -> None:
+        weights, settings, ratings = self.weights, self.settings, self._read(data.interactions)
+        examples = self._examples(ratings)
+        needed = 16 * (ratings.n_users + 2 * ratings.n_items) * settings.dim
+        needed += 4 * examples.size * (1 + examples.negatives) * self._floats_per_pair()
+        require_memory(needed, "Training this model", "Lower batch_size, negatives or dim.")
+        for name, trained in (("users", "known"), ("items", "rated")):
+            weights.learn(name, len(weights[trained]), settings.dim, spread=attributes.SPREAD)
+            weights[name].detach().mul_(weights[trained][:, None])
+        weights.keep(history_map=torch.zeros_like(weights["items"]), mean_rating=ratings.values.mean(keepdims=True))
+        # Starting from the base rate keeps the first steps from saturating the towers to reach it.
+        weights["offset"] = (examples.targets.mean(0, keepdim=True) / (1 + examples.negatives)).logit(0.01)
+        attributes.learn_item_attributes(self, data)
+        self._learn(data, attributes.learn_user_attributes(self, data))
+        self._train(examples, context)
+        weights.keep(history_map=fit_history_map(self._histories(ratings), weights.array("users")))
+
+    def _examples(self, ratings: Interactions) -> Examples:
+        low, high = self.weights.array("scale")[:2]
+        negatives = self.settings.negatives
+        if not negatives and not self._predicts_ratings:
+            negatives = _NEGATIVES_WITHOUT_VALUES
+            self.notes.append("The ratings have no values to predict, so the model learned which items users choose.")
+        targets = np.ones(len(ratings)) if negatives else (ratings.values - low) / (high - low)
+        size = self.settings.batch_size or int(np.clip(math.ceil(len(ratings) / self.steps_per_epoch), *_BATCH_LIMITS))
+        return Examples(self.weights, ratings, targets, negatives, min(size, len(ratings)), self.settings.balance)
+
+    def _train(self, examples: Examples, context: Context) -> None:
+        def epoch() -> Steps:
+            return ((self.loss(batch), len(batch.rows)) for batch in examples.epoch(self.settings.by_user))
+
+        train(self, context, epoch, examples.steps, self._decay, self._prepare)
+
+    def _decay(self, name: str) -> float:
+        return 0.0 if name.endswith(".bias") else self.settings.weight_decay
+
+    def loss(self, batch: Batch) -> torch.Tensor:
+        weights, settings = self.weights, self.settings
+        ids, hidden = self._training_ids("users", batch.users, settings.hide_users)
+        codes = weights["user_codes"][batch.users]
+        # A guest may give only some attributes.
+        codes = codes.masked_fill(hidden & (weights.uniform(*codes.shape) < 0.2), -1)
+        items = self._training_items(batch.items)
+        if "graph_vectors" in weights:
+            items = self._with_graph(items, self._graph_vectors(batch.items))
+        logits = self._pairs(self._users(ids, codes), items, batch) + weights["offset"]
+        return (self._errors(logits, batch.targets) * batch.importance).sum()
+
+    def _errors(self, logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
+        """Eq. 24-25."""
+        return functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
+
+    def _training_ids(self, table: str, rows: torch.Tensor, hide: float) -> tuple[torch.Tensor, torch.Tensor]:
+        hidden = self.weights.uniform(len(rows), 1) < hide
+        return self.weights.dropout(self.weights.rows(table, rows), self.settings.dropout) * ~hidden, hidden
+
+    def _training_items(self, items: torch.Tensor) -> torch.Tensor:
+        ids = self._training_ids("items", items, self.settings.hide_items)[0]
+        return self._item_tower(items, [ids, *attributes.item_attribute_vectors(self.weights, items)], True)
+
+    def _users(self, ids: torch.Tensor, codes: torch.Tensor) -> torch.Tensor:
+        return self._user_tower([ids, *attributes.user_attribute_vectors(self.weights, codes)])
+
+    def _prepare(self) -> None:
+        """Run the item tower once, for all later scoring."""
+        weights, everything = self.weights, torch.arange(len(self.weights["items"]), device=self.weights.device)
+        blocks = []
+        for items in everything.split(_ITEM_BLOCK):
+            inputs = [weights.rows("items", items), *attributes.item_attribute_vectors(weights, items)]
+            blocks.append(self._item_tower(items, inputs, False))
+        weights["item_towers"] = torch.cat(blocks)
+        if "graph_vectors" in weights:
+            weights["item_outputs"] = self._with_graph(weights["item_towers"], weights["graph_vectors"])
+
+    def _outputs(self, items: torch.Tensor | None, with_graph: bool = True) -> torch.Tensor:
+        if "graph_vectors" in self.weights and with_graph:
+            return pick(self.weights["item_outputs"], items)
+        towers = pick(self.weights["item_towers"], items)
+        if "graph_vectors" in self.weights:
+            return self._with_graph(towers, towers.new_zeros(len(towers), self.settings.dim))
+        return towers
+
+    @property
+    def _predicts_ratings(self) -> bool:
+        low, high = self.weights.array("scale")[:2]
+        return bool(not self.settings.negatives and high > low)
+
+    def _read(self, ratings: Interactions) -> Interactions:
+        return ratings if self._predicts_ratings else self._liked(ratings)
+
+    def _strengths(self, history: Interactions) -> np.ndarray:
+        if not self._predicts_ratings:
+            return np.ones(len(history), np.float32)
+        low, high = self.weights.array("scale")[:2]
+        return (history.values - self.weights.array("mean_rating")) * 4 / (high - low)
+
+    def _histories(self, history: Interactions) -> csr_array:
+        return history_matrix(replace(history, n_items=self.n_items), self._strengths(history))
+
+    def _fold_in(self, history: Interactions) -> torch.Tensor:
+        return self.weights.tensor(self._histories(history) @ self.weights.array("history_map"))
+
+    def _codes(self, query: Query) -> torch.Tensor:
+        if query.attributes is not None and self.uses_attributes:
+            return self.weights.tensor(query.attributes)
+        stored = self.weights.array("user_codes")[query.users.clip(0)]
+        return self.weights.tensor(np.where(query.users[:, None] == GUEST, -1, stored))
+
+    def _scores(self, users: torch.Tensor, outputs: torch.Tensor) -> torch.Tensor:
+        """Predicted ratings, or else the log-odds of a like."""
+        low, high = self.weights["scale"][:2]
+        logits = self._grid(users, outputs).add_(self.weights["offset"])
+        return logits.sigmoid_().mul_(high - low).add_(low) if self._predicts_ratings else logits
+
+    def _weighted_scores(self, users: torch.Tensor, items: torch.Tensor | None, graph_weight: float) -> torch.Tensor:
+        scores = self._scores(users, self._outputs(items))
+        if graph_weight == 1 or "graph_vectors" not in self.weights:
+            return scores
+        return self._scores(users, self._outputs(items, with_graph=False)).lerp_(scores, float(graph_weight))
+
+    def _score(self, query: Query, items: torch.Tensor | None) -> torch.Tensor:
+        users = self._users(self._user_vectors(query), self._codes(query))
+        return self._weighted_scores(users, items, query.graph_weight)
+
+    def _parts(self, query: Query, items: torch.Tensor) -> Parts:
+        weights, ids, codes = self.weights, self._user_vectors(query), self._codes(query)
+        user, history = self._users(ids, codes), self._read(query.history)
+        scores = self._weighted_scores(user, items, query.graph_weight)[0]
+        sources = self._sources(ids, codes, items)
+        if "graph_vectors" in weights:
+            sources["graph"] = scores - self._scores(user, self._outputs(items, with_graph=False))[0]
+        sources["profile"] = scores - sum(sources.values())
+
+        terms = (
+            weights["history_map"][weights.tensor(history.items)] * weights.tensor(self._strengths(history))[:, None]
+        )
+        total, count = terms.sum(0), len(terms)
+        without = ids - total / max(count, 1) ** 0.5 + (total - terms) / max(count - 1, 1) ** 0.5
+        fewer = self._weighted_scores(self._users(without, codes.expand(count, -1)), items, query.graph_weight)
+
+        def effect(item: int, shares: torch.Tensor) -> torch.Tensor:
+            vectors = weights["graph_vectors"][item] - functional.pad(shares, (0, 0, 1, 0))
+            found = self._scores(user, self._with_graph(weights["item_towers"][item].expand(len(vectors), -1), vectors))
+            return (found[0, 0] - found[0, 1:]) * query.graph_weight
+
+        facts = fact_parts(weights, items, self._liked(history).items, effect)
+        method = "the network's inputs switched on in turn, and each item and fact left out"
+        return Parts(method, True, sources, history.items, scores - fewer, facts)
+
+    def _sources(self, ids: torch.Tensor, codes: torch.Tensor, items: torch.Tensor) -> dict[str, torch.Tensor]:
+        """What a stranger would score, and what the user's id adds to their attributes, next to a typical liked item."""
+        shares = self.weights["liked_share"].cumsum(0)
+        marks = (torch.arange(_TYPICAL_ITEMS, device=shares.device) + 0.5) * shares[-1] / _TYPICAL_ITEMS
+        users = self._users(torch.cat([ids * 0, ids * 0, ids]), torch.cat([torch.full_like(codes, -1), codes, codes]))
+        scores = self._scores(users, self._outputs(torch.cat([items, torch.searchsorted(shares, marks)]), False))
+        stranger, profiled, known = scores[:, : len(items)] - scores[:, len(items) :].mean(1, keepdim=True)
+        return {"taste": known - profiled, "popularity": stranger}
+
+    def _add_items(self, new: NewItems) -> None:
+        self._pad(len(new), "items", "history_map")
+        attributes.add_item_attributes(self.weights, new)
+        add_item_vectors(self.weights, new)
+        self._prepare()
+
+    def vectors(self) -> dict[str, np.ndarray]:
+        users = self._users(self.weights["users"], self.weights["user_codes"])
+        return {"items": self._outputs(None).numpy(force=True), "users": users.numpy(force=True)}
