@@ -23,7 +23,7 @@ from explorer.graph.opening import open_graph
 from tests.browser import canvas, driving
 from tests.support import running_app
 
-ROUNDS, WARM_UP = 40, 5
+ROUNDS, WARM_UP = 40, 10
 EMPTY_PAGE = """import streamlit as st
 st.session_state.clicks = st.session_state.get("clicks", 0) + st.button("Click")
 st.text(f"Clicks: {st.session_state.clicks}")
@@ -126,7 +126,7 @@ def drag_frames(tab: Page, url: str, info: DatasetInfo) -> tuple[int, int, np.nd
 
 
 def main(name: str = "ml-1m") -> None:
-    os.environ["REELGRAPH_HOME"] = home = str(CACHE / "gestures")
+    os.environ["REELGRAPH_HOME"] = home = str(CACHE / f"gestures-{name}")
     info, seeded = dataset(name), random.Random(0)
     graph = open_graph(info, ratings=True)
     items = graph.dataset.nodes.iloc[: info.counts["items"]]

@@ -15,8 +15,9 @@ from explorer.errors import UserError
 from explorer.graph import embedded, opening, paths
 from explorer.graph.client import EmbeddedDatabase
 from explorer.graph.health import health
+from explorer.graph.levels import LENGTH, Search
 from explorer.graph.opening import open_graph
-from explorer.graph.paths import Paths, Search
+from explorer.graph.paths import Paths
 from explorer.graph.scene import Filters, Scene, passing
 from explorer.graph.shelf import Shelf
 
@@ -46,7 +47,7 @@ def find_paths(
     *,
     types: Sequence[str] | None = None,
     excluded: Iterable[str] = (),
-    max_length: int = paths.LENGTH,
+    max_length: int = LENGTH,
     limit: int = 1,
     progress: Progress = quietly,
 ) -> Paths:

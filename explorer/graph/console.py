@@ -6,6 +6,7 @@ import re
 import threading
 import time
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from neo4j.graph import Node, Path, Relationship
@@ -59,13 +60,10 @@ def run(
     tokens = guard.checked(cypher)
     if embedded := locate(info).database.embedded:
         dialect.refuse_differences(cypher, tokens)
-    needs_ratings = dialect.may_see(tokens, info.ontology.rating_type)
-
-    def attempt() -> tuple[Graph, Answer, float]:
-        graph = open_graph(info, report, ratings=needs_ratings)
-        report("Running the query", None)
-        started = time.monotonic()
-        text = rewritten(cypher, tokens).lstrip()
+    graph = open_graph(info, report, ratings=dialect.may_see(tokens, info.ontology.rating_type))
+    report("Running the query", None)
+    started, text = time.monotonic(), rewritten(cypher, tokens).lstrip()
+    try:
         answer = execute(
             graph.database,
             text,
@@ -76,18 +74,13 @@ def run(
             check_plan=not embedded,
         )
         graph.confirm()
-        return graph, answer, time.monotonic() - started
-
-    try:
-        graph, answer, elapsed = attempt()
+        columns, rows = _as_neo4j_names_them(answer, dialect.column_names(cypher, tokens), tokens)
+        result = Result(columns, cut=answer.cut, plan=answer.plan, seconds=time.monotonic() - started)
+        result.rows = [[_plain(value, graph, result) for value in row] for row in rows]
     except QueryFailed as failure:
-        if not locate(info).rebuilt_after(failure):
-            raise _located(failure, cypher, tokens, embedded) from None
-        graph, answer, elapsed = attempt()
-
-    columns, rows = _as_neo4j_names_them(answer, dialect.column_names(cypher, tokens), tokens)
-    result = Result(columns, cut=answer.cut, plan=answer.plan, seconds=elapsed)
-    result.rows = [[_plain(value, graph, result) for value in row] for row in rows]
+        raise _located(failure, cypher, tokens, embedded) from None
+    except RecursionError:
+        raise UserError("The result has lists or maps that are nested too deeply to be read.") from None
     result.notice = {
         "rows": f"The result was cut at {most_rows:,} rows.",
         "time": f"The query was cut at its time limit of {seconds:g} seconds, with {len(rows):,} rows read.",
@@ -138,16 +131,14 @@ def _as_neo4j_names_them(answer: Answer, names: list[str] | None, tokens: list[T
     rows = list(answer.rows)
     if names and len(answer.columns) in (0, len(names)) and set(names) != set(answer.columns):
         return names, rows
-    if any(a.upper == "RETURN" and b.text == "*" and c.text != "," for a, b, c in _triples(tokens)) and not names:
-        names = sorted(answer.columns)
+    if not names and any(a.upper == "RETURN" and b.text == "*" for a, b in pairwise(tokens)):
+        # Neo4j lists the variables in alphabetical order, and whatever follows the star after them.
+        has_more = any(a.text == "*" and b.text == "," for a, b in pairwise(tokens))
+        names = None if has_more else sorted(answer.columns)
     if names and set(names) == set(answer.columns):
         order = [answer.columns.index(name) for name in names]
         return names, [[row[place] for place in order] for row in rows]
     return answer.columns, rows
-
-
-def _triples(tokens: list[Token]) -> list[tuple[Token, ...]]:
-    return [tuple(guard.at(tokens, place + step) for step in range(3)) for place in range(len(tokens))]
 
 
 def _plain(value: Any, graph: Graph, result: Result) -> Any:

@@ -8,195 +8,34 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from explorer.graph.tokens import EDGE, CypherError, Token, tokenize
+from explorer.graph.tokens import EDGE, CypherError, Token, tokenize, word_set
 
-FIRST_WORDS = frozenset(["MATCH", "OPTIONAL", "WITH", "UNWIND", "RETURN", "CALL", "EXPLAIN", "PROFILE", "SHOW"])
-REFUSED_CLAUSES = frozenset(
-    [
-        "CREATE",
-        "MERGE",
-        "SET",
-        "DELETE",
-        "DETACH",
-        "REMOVE",
-        "INSERT",
-        "FOREACH",
-        "DROP",
-        "LOAD",
-        "USE",
-        "SHOW",
-        "TERMINATE",
-    ]
-)
-REFUSED_COMMANDS = frozenset(
-    [
-        "ALTER",
-        "GRANT",
-        "DENY",
-        "REVOKE",
-        "RENAME",
-        "START",
-        "STOP",
-        "ENABLE",
-        "DEALLOCATE",
-        "REALLOCATE",
-        "DRYRUN",
-        "USING",
-        "CYPHER",
-    ]
-)
-PROCEDURES = frozenset(
-    [
-        "db.labels",
-        "db.relationshiptypes",
-        "db.propertykeys",
-        "db.schema.visualization",
-        "db.schema.nodetypeproperties",
-        "db.schema.reltypeproperties",
-    ]
-)
+FIRST_WORDS = word_set("MATCH OPTIONAL WITH UNWIND RETURN CALL EXPLAIN PROFILE SHOW")
+REFUSED_CLAUSES = word_set("CREATE MERGE SET DELETE DETACH REMOVE INSERT FOREACH DROP LOAD USE SHOW TERMINATE")
+REFUSED_COMMANDS = word_set("""
+    ALTER GRANT DENY REVOKE RENAME START STOP ENABLE DEALLOCATE REALLOCATE DRYRUN USING CYPHER
+""")
+PROCEDURES = word_set("""
+    db.labels db.relationshiptypes db.propertykeys db.schema.visualization db.schema.nodetypeproperties
+    db.schema.reltypeproperties
+""")
 _CLOCKS = ("date", "datetime", "localdatetime", "localtime", "time")
-FUNCTIONS = frozenset(
-    [
-        "all",
-        "any",
-        "exists",
-        "isempty",
-        "none",
-        "single",
-        "char_length",
-        "character_length",
-        "coalesce",
-        "elementid",
-        "endnode",
-        "head",
-        "id",
-        "last",
-        "length",
-        "nullif",
-        "properties",
-        "randomuuid",
-        "size",
-        "startnode",
-        "timestamp",
-        "toboolean",
-        "tobooleanornull",
-        "tofloat",
-        "tofloatornull",
-        "tointeger",
-        "tointegerornull",
-        "type",
-        "valuetype",
-        "avg",
-        "collect",
-        "count",
-        "max",
-        "min",
-        "percentilecont",
-        "percentiledisc",
-        "stdev",
-        "stdevp",
-        "sum",
-        "keys",
-        "labels",
-        "nodes",
-        "range",
-        "reduce",
-        "relationships",
-        "reverse",
-        "tail",
-        "tobooleanlist",
-        "tofloatlist",
-        "tointegerlist",
-        "tostringlist",
-        "abs",
-        "ceil",
-        "floor",
-        "isnan",
-        "rand",
-        "round",
-        "sign",
-        "e",
-        "exp",
-        "log",
-        "log10",
-        "sqrt",
-        "acos",
-        "asin",
-        "atan",
-        "atan2",
-        "cos",
-        "cot",
-        "degrees",
-        "haversin",
-        "pi",
-        "radians",
-        "sin",
-        "tan",
-        "btrim",
-        "left",
-        "lower",
-        "ltrim",
-        "normalize",
-        "replace",
-        "right",
-        "rtrim",
-        "split",
-        "substring",
-        "tolower",
-        "tostring",
-        "tostringornull",
-        "toupper",
-        "trim",
-        "upper",
-        "shortestpath",
-        "allshortestpaths",
-        "duration",
-        "duration.between",
-        "duration.indays",
-        "duration.inmonths",
-        "duration.inseconds",
-        "datetime.fromepoch",
-        "datetime.fromepochmillis",
-        "point",
-        "point.distance",
-        "point.withinbbox",
-        "vector.similarity.cosine",
-        "vector.similarity.euclidean",
-    ]
-) | {clock + part for clock in _CLOCKS for part in ("", ".realtime", ".statement", ".transaction", ".truncate")}
+FUNCTIONS = word_set("""
+    all any exists isempty none single char_length character_length coalesce elementid endnode head id last length
+    nullif properties randomuuid size startnode timestamp toboolean tobooleanornull tofloat tofloatornull tointeger
+    tointegerornull type valuetype avg collect count max min percentilecont percentiledisc stdev stdevp sum keys
+    labels nodes range reduce relationships reverse tail tobooleanlist tofloatlist tointegerlist tostringlist abs
+    ceil floor isnan rand round sign e exp log log10 sqrt acos asin atan atan2 cos cot degrees haversin pi radians
+    sin tan btrim left lower ltrim normalize replace right rtrim split substring tolower tostring tostringornull
+    toupper trim upper shortestpath allshortestpaths duration duration.between duration.indays duration.inmonths
+    duration.inseconds datetime.fromepoch datetime.fromepochmillis point point.distance point.withinbbox
+    vector.similarity.cosine vector.similarity.euclidean
+""") | {clock + part for clock in _CLOCKS for part in ("", ".realtime", ".statement", ".transaction", ".truncate")}
 # Keywords that a bracket can follow.
-OPERATORS = frozenset(
-    [
-        "match",
-        "where",
-        "and",
-        "or",
-        "xor",
-        "not",
-        "in",
-        "with",
-        "return",
-        "unwind",
-        "by",
-        "when",
-        "then",
-        "else",
-        "case",
-        "distinct",
-        "skip",
-        "limit",
-        "offset",
-        "contains",
-        "call",
-        "shortest",
-        "path",
-        "paths",
-        "group",
-        "groups",
-        "from",
-    ]
-)
+OPERATORS = word_set("""
+    match where and or xor not in with return unwind by when then else case distinct skip limit offset contains call
+    shortest path paths group groups from
+""")
 
 
 def checked(cypher: str) -> list[Token]:

@@ -47,23 +47,19 @@ class Graph:
         return link_index(self.dataset)
 
     def read(self, cypher: str, **parameters: Any) -> list[list[Any]]:
+        if self.database.embedded and self.database.incarnation() not in _checked:
+            _wait_for(self, quietly, ratings=False)
         try:
             rows = self.database.read(cypher, **parameters)
         except QueryFailed as failure:
-            if not self.rebuilt_after(failure):
+            if not isinstance(self.database, EmbeddedDatabase) or not failure.of_storage:
                 raise
+            with _lock(self.database):
+                embedded.drop(self.database.root, self.database.name)
+            _wait_for(self, quietly, ratings=False)
             rows = self.database.read(cypher, **parameters)
         self.confirm()
         return rows
-
-    def rebuilt_after(self, failure: QueryFailed) -> bool:
-        """Loads the embedded database anew if this failure shows that its files are damaged."""
-        if not isinstance(self.database, EmbeddedDatabase) or not failure.of_storage:
-            return False
-        with _lock(self.database):
-            embedded.drop(self.database.root, self.database.name)
-        _wait_for(self, quietly, ratings=False)
-        return True
 
     def confirm(self) -> None:
         """A Neo4j database holds one dataset at a time, and another visitor may have had it swapped meanwhile."""

@@ -1,9 +1,6 @@
 """Shortest paths between two nodes, those through obscure links first."""
 
-import heapq
-import math
 from collections import defaultdict
-from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice, pairwise
@@ -16,26 +13,15 @@ from explorer.errors import UserError
 from explorer.graph import browsing
 from explorer.graph.client import QueryFailed
 from explorer.graph.execution import execute
+from explorer.graph.levels import Onward, Search, best_first, count_paths, from_both_ends
 from explorer.graph.opening import Graph
 from explorer.graph.patterns import by_kind, literal
 
-LENGTH, LONGEST = 12, 30
+LONGEST = 30
 PATHS_PER_QUERY = 200
-MOST_LINKS_PER_LEVEL = 3_000_000
+MOST_FACTS_FOR_ONE_QUERY = 20_000
+"""The embedded database's allShortestPaths searches from one end, and so walks through most of the graph."""
 SECONDS = 20
-
-Onward = dict[str, set[str]]
-"""For each node on a shortest path, the nodes that come next."""
-
-
-@dataclass(frozen=True)
-class Search:
-    start: str
-    end: str
-    types: tuple[str, ...] | None = None
-    """By default every relation but the categories, and the ratings of an end that is a user."""
-    excluded: frozenset[str] = frozenset()
-    max_length: int = LENGTH
 
 
 @dataclass
@@ -98,16 +84,17 @@ def find(graph: Graph, search: Search, limit: int) -> Paths:
     ran: dict[str, None] = {}
     cypher = _all_shortest(graph, search, types) if types else ""
     onward: Onward | None = None
+    is_plain = bool(types) and not (search.excluded or rating_ends or ontology.rating_type in types)
     if search.start == search.end:
         onward, cypher = {}, f"{graph.patterns.keyed('a', search.start)}\nRETURN a"
-    elif types and not (search.excluded or rating_ends or ontology.rating_type in types):
+    elif is_plain and (not graph.database.embedded or graph.info.counts["facts"] <= MOST_FACTS_FOR_ONE_QUERY):
         onward = _ask_database(graph, cypher, types)
     by_levels = onward is None
     if onward is None:
-        onward = _from_both_ends(graph, search, types, rating_ends, ran)
+        onward = from_both_ends(graph, search, types, rating_ends, ran)
 
-    total = _count(onward, search.start, search.end)
-    best = list(islice(_best_first(graph, onward, search, types), limit)) if total else []
+    total = count_paths(onward, search.start, search.end)
+    best = list(islice(best_first(graph, onward, search, types), limit)) if total else []
     found = Paths(ontology, search, best, total, cypher, list(ran))
     found.labels = browsing.labels(graph, list(dict.fromkeys(key for path in found.paths for key in path)))
     rows = {key: row for key in found.labels if (row := graph.index.row_of.get(key)) is not None}
@@ -117,7 +104,9 @@ def find(graph: Graph, search: Search, limit: int) -> Paths:
         allowed = link.type in types or (link.type == ontology.rating_type and link.head in rating_ends)
         if allowed and (pair := frozenset((link.head, link.tail))) in pairs:
             found.steps.setdefault(pair, []).append(link)
-    if by_levels:
+    if by_levels and is_plain:
+        found.cypher = f"// Run level by level from both ends, which is faster here.\n{cypher}"
+    elif by_levels:
         found.cypher = (
             _along_levels(graph, found)
             if total
@@ -175,87 +164,6 @@ def _ask_database(graph: Graph, cypher: str, types: list[str]) -> Onward | None:
     for here, there in (pair for (path,) in answer.rows for pair in pairwise(map(key_of, path.nodes))):
         onward[str(here)].add(str(there))
     return onward
-
-
-def _from_both_ends(
-    graph: Graph, search: Search, types: list[str], rating_ends: list[str], ran: dict[str, None]
-) -> Onward:
-    """Breadth first, always from the end that has fewer links to follow.
-
-    The embedded database tests a condition on a path only after it has chosen the shortest, so it cannot exclude nodes.
-    """
-    index, rating_type = graph.index, graph.info.ontology.rating_type
-
-    def steps(level: Collection[str], types: Collection[str]) -> Iterator[tuple[str, str]]:
-        for link in browsing.stored_links(graph, level, types, ran=ran):
-            yield from ((link.head, link.tail), (link.tail, link.head))
-        if rating_type in types and not graph.live:
-            yield from ((here, there) for here in level for there in index.keys[index.ratings_of(here)[0]])
-
-    def effort(level: Collection[str]) -> float:
-        measures = (index.degree, index.rating_count) if rating_type in types else (index.degree,)
-        return sum(index.measure(measure, key, 1) for measure in measures for key in level)
-
-    own_ratings = {step for pair in steps(rating_ends, [rating_type]) for step in (pair, pair[::-1])}
-    # For each end, every node reached from it, with the nodes one step nearer to that end.
-    reached: list[Onward] = [{search.start: set()}, {search.end: set()}]
-    levels = [{search.start}, {search.end}]
-    for _ in range(search.max_length):
-        efforts = [effort(level) for level in levels]
-        side = int(efforts[1] < efforts[0])
-        if efforts[side] > MOST_LINKS_PER_LEVEL:
-            raise UserError("That search has too many links to follow. Choose fewer relationship types.")
-        fresh: Onward = defaultdict(set)
-        for here, there in (*steps(levels[side], types), *own_ratings):
-            if here in levels[side] and there not in reached[side] and there not in search.excluded:
-                fresh[there].add(here)
-        reached[side] |= fresh
-        levels[side] = set(fresh)
-        if not fresh or levels[0] & levels[1]:
-            break
-
-    onward: Onward = defaultdict(set)
-    for side in (0, 1):
-        level = levels[0] & levels[1]
-        while level:
-            pairs = [(key, nearer) for key in level for nearer in reached[side][key]]
-            for key, nearer in pairs:
-                onward[key if side else nearer].add(nearer if side else key)
-            level = {nearer for _, nearer in pairs}
-    return onward
-
-
-def _levels(onward: Onward, start: str) -> list[set[str]]:
-    levels = [{start}]
-    while following := {there for here in levels[-1] for there in onward.get(here, ())}:
-        levels.append(following)
-    return levels
-
-
-def _count(onward: Onward, start: str, end: str) -> int:
-    ways = {end: 1}
-    for key in (key for level in reversed(_levels(onward, start)) for key in level if key != end):
-        ways[key] = sum(ways[there] for there in onward.get(key, ()))
-    return ways[start]
-
-
-def _best_first(graph: Graph, onward: Onward, search: Search, types: list[str]) -> Iterator[list[str]]:
-    """A path costs the product of its nodes' degrees, which is how unlikely a random walk is to take it."""
-    index = graph.index
-    degree = index.degree + index.rating_count if graph.info.ontology.rating_type in types else index.degree
-    cost, rest = dict[str, int](), dict[str, int]()
-    for key in (key for level in reversed(_levels(onward, search.start)) for key in level):
-        # Whole numbers add up exactly, so equally good paths tie, and are finished one at a time.
-        cost[key] = round(1e6 * math.log(max(1, index.measure(degree, key))))
-        rest[key] = cost[key] + min((rest[there] for there in onward.get(key, ())), default=0)
-    waiting = [(rest[search.start], [search.start], 0)]
-    while waiting:
-        _, path, spent = heapq.heappop(waiting)
-        if path[-1] == search.end:
-            yield path
-        spent += cost[path[-1]]
-        for there in onward.get(path[-1], ()):
-            heapq.heappush(waiting, (spent + rest[there], [*path, there], spent))
 
 
 def _along_levels(graph: Graph, found: Paths) -> str:

@@ -9,71 +9,18 @@ from neo4j.graph import Node
 
 from explorer.data.dataset import node_key, split_key
 from explorer.data.ontology import Ontology
+from explorer.graph.tokens import word_set
 
 ELEMENT_ID = "elementId"
 """Stands for the id property of a kind that has none."""
 
 _PLAIN = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 # Words that one of the parsers, or the console's guard, reads as something other than a name.
-_RESERVED = frozenset(
-    [
-        "ALL",
-        "AND",
-        "ANY",
-        "AS",
-        "BY",
-        "CALL",
-        "CASE",
-        "CONTAINS",
-        "COUNT",
-        "CREATE",
-        "CSV",
-        "DELETE",
-        "DETACH",
-        "DISTINCT",
-        "DROP",
-        "ELSE",
-        "END",
-        "ENDS",
-        "EXISTS",
-        "FALSE",
-        "FOREACH",
-        "IN",
-        "INF",
-        "INFINITY",
-        "INSERT",
-        "IS",
-        "LIMIT",
-        "LOAD",
-        "MATCH",
-        "MERGE",
-        "NAN",
-        "NONE",
-        "NOT",
-        "NULL",
-        "ON",
-        "OPTIONAL",
-        "OR",
-        "REMOVE",
-        "RETURN",
-        "SET",
-        "SHOW",
-        "SINGLE",
-        "SKIP",
-        "STARTS",
-        "TERMINATE",
-        "THEN",
-        "TRUE",
-        "UNION",
-        "UNWIND",
-        "USE",
-        "WHEN",
-        "WHERE",
-        "WITH",
-        "XOR",
-        "YIELD",
-    ]
-)
+_RESERVED = word_set("""
+    ALL AND ANY AS BY CALL CASE CONTAINS COUNT CREATE CSV DELETE DETACH DISTINCT DROP ELSE END ENDS EXISTS FALSE
+    FOREACH IN INF INFINITY INSERT IS LIMIT LOAD MATCH MERGE NAN NONE NOT NULL ON OPTIONAL OR REMOVE RETURN SET SHOW
+    SINGLE SKIP STARTS TERMINATE THEN TRUE UNION UNWIND USE WHEN WHERE WITH XOR YIELD
+""")
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 
 

@@ -74,7 +74,11 @@ class Scene:
 
     def open(self, state: dict[str, Any]) -> None:
         self._checkpoint()
-        self._restore(state)
+        try:
+            self._restore(state)
+        except (KeyError, TypeError, ValueError, AttributeError):
+            self.undo()
+            raise UserError("That saved scene is damaged. Delete it.") from None
 
     def undo(self) -> None:
         if self.history:
@@ -88,7 +92,7 @@ class Scene:
         self.selected = key
         self.hidden_kinds.discard(split_key(key)[0])
         arriving = [] if key in self.openers.values() else self._next_page(graph, key, None)
-        self._add(graph, [key, *arriving])
+        self._add(graph, [key, *arriving], around=key)
         self.openers |= {far: key for far in arriving if far in self.positions and far != key}
 
     def show(self, graph: Graph, keys: Collection[str]) -> None:
@@ -103,7 +107,7 @@ class Scene:
             return
         if arriving := self._next_page(graph, key, group):
             self._checkpoint()
-            self._add(graph, arriving)
+            self._add(graph, arriving, around=key)
             self.openers |= {far: key for far in arriving if far in self.positions}
             self.hidden_kinds -= {split_key(far)[0] for far in arriving} if group else set()
         self.selected = key
@@ -186,12 +190,16 @@ class Scene:
             dict.fromkeys(far for other in groups for far in self.waiting(graph, other)[:PAGE] if far in chosen)
         )
 
-    def _add(self, graph: Graph, keys: Iterable[str]) -> None:
+    def _add(self, graph: Graph, keys: Iterable[str], around: str | None = None) -> None:
         keys = list(dict.fromkeys([*self.positions, *keys]))
         if len(keys) > MOST_NODES <= len(self.positions):
             raise UserError(f"The canvas holds {MOST_NODES} nodes. Collapse or hide some, or clear it.")
         labels = browsing.labels(graph, keys[:MOST_NODES])
-        self.positions |= layout.place(labels, browsing.links_among(graph, frozenset(labels)), self.positions)
+        # What an expansion brings gathers round the node that was expanded, whatever else it is linked to.
+        links = [
+            link for link in browsing.links_among(graph, frozenset(labels)) if around in (None, link.head, link.tail)
+        ]
+        self.positions |= layout.place(labels, links, self.positions)
 
     def _remove(self, keys: set[str]) -> None:
         self.positions = {key: point for key, point in self.positions.items() if key not in keys}
@@ -204,6 +212,6 @@ class Scene:
         self.history.append(self.state())
 
     def _restore(self, state: dict[str, Any]) -> None:
-        self.positions = {key: (x, y) for key, (x, y) in state["positions"].items()}
+        self.positions = {key: (float(x), float(y)) for key, (x, y) in state["positions"].items()}
         self.openers, self.selected = dict(state["openers"]), state["selected"]
         self.pinned, self.hidden_kinds = set(state["pinned"]), set(state["hidden_kinds"])

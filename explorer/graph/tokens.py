@@ -54,6 +54,10 @@ EDGE = Token("edge", "", 0)
 """Stands before the first token and after the last."""
 
 
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 def tokenize(cypher: str) -> list[Token]:
     """Without spaces and comments. Whatever a database might split differently is refused."""
     if len(cypher) > LONGEST_QUERY:

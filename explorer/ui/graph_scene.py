@@ -91,9 +91,8 @@ def surprise(graph: Graph, scene: Scene) -> None:
 
 
 def share_selection(scene: Scene) -> None:
-    if scene.selected:
-        st.session_state["node in scene"] = scene.selected
-        selection.remember("node", scene.selected)
+    st.session_state["node in scene"] = scene.selected
+    selection.remember("node", scene.selected)
 
 
 def picture(graph: Graph, scene: Scene, size_by: str | None) -> Picture:

@@ -7,8 +7,9 @@ import streamlit as st
 from explorer.data.ontology import Ontology
 from explorer.data.sentences import verb
 from explorer.graph import examples, layout
+from explorer.graph.levels import LENGTH
 from explorer.graph.opening import Graph
-from explorer.graph.paths import LENGTH, LONGEST, Paths
+from explorer.graph.paths import LONGEST, Paths
 from explorer.ui import canvas, selection
 from explorer.ui.canvas import Picture
 from explorer.ui.graph_common import recall_list, remember_list

@@ -38,6 +38,10 @@ class TestOnBothDatabases:
         result = console.query(awkward, "RETURN range(1, 4000000)", seconds=60)
         assert (result.rows, result.cut) == ([], "size")
 
+    def test_a_value_nested_without_end_is_a_message(self, awkward):
+        with pytest.raises(UserError):
+            console.query(awkward, "RETURN reduce(a = [], x IN range(1, 700) | [a])")
+
     def test_time_limit(self, awkward):
         open_graph(awkward)
         server = embedded.running(embedded.folder())
