@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from typing import Literal
 
 from models import settings as shared
 from models.backend import torch
@@ -13,14 +13,10 @@ _LEAST_BATCH = 256
 _LEAST_STEPS = 32
 
 
-def regularization(default: float) -> Any:
-    return setting(default, "Pull of each vector toward zero, each time it is used.", 0, 1, sweep=(0, 0.1))
-
-
 class EmbeddingSettings(shared.GradientSettings):
     dim: int = shared.dim(64)
     batch_size: int | None = shared.batch_size("Facts")
-    regularization: float = regularization(0.0)
+    regularization: float = setting(0.0, "Pull of each vector toward zero, each time it is used.", 0, 1)
     margin: float = setting(1.0, "Margin loss: how much nearer a true fact should be than a false one.", 0.01, 20)
     sampling: Literal["bernoulli", "uniform"] = setting(
         "bernoulli", "Margin loss: corrupt the end that is less likely to give a true fact, or either end alike."

@@ -9,6 +9,9 @@ from models.facts import Facts
 from models.weights import Weights
 
 _REDRAWS = 20
+_SLOTS_PER_FACT = 16
+_LEAST_SLOTS = 1 << 20
+_SCATTER = 2654435761  # Knuth's multiplier for hashing
 
 
 def fan_outs(facts: Facts) -> tuple[np.ndarray, np.ndarray]:
@@ -53,3 +56,31 @@ class Corrupter:
 
     def _keys(self, triples: torch.Tensor) -> torch.Tensor:
         return (triples[:, 1] * self.n_entities + triples[:, 0]) * self.n_entities + triples[:, 2]
+
+
+class Rivals:
+    """Entities to rank a true tail against. Well-connected ones are the hard rivals, and are drawn more often."""
+
+    def __init__(self, facts: Facts, weights: Weights) -> None:
+        counts = np.ceil(np.sqrt(facts.degrees())).astype(np.int64)
+        self.tickets = weights.tensor(np.arange(len(counts)).repeat(counts))
+        self.log_chances = weights.tensor(np.log(counts.clip(1)))  # up to a constant
+        self.weights, self.n_relations = weights, facts.n_relations
+        self.n_slots = max(_LEAST_SLOTS, _SLOTS_PER_FACT * len(facts)) | 1
+        heads, relations, tails = weights.tensor(facts.triples()).T
+        self.is_false = torch.ones(self.n_slots + facts.n_entities, dtype=torch.uint8, device=weights.device)
+        self.is_false[self._slots(heads, relations) + tails] = 0
+
+    def draw(self, *shape: int) -> torch.Tensor:
+        return self.tickets.take(self.weights.integers(len(self.tickets), *shape))
+
+    def fair(self, heads: torch.Tensor, relations: torch.Tensor, drawn: torch.Tensor) -> torch.Tensor:
+        """(groups, facts, rivals): 0 where a rival makes a true fact, else 1.
+
+        A hash table answers in one look-up. It also gives 0 for up to one false fact in 16, which only thins the draw.
+        """
+        slots = self._slots(heads, relations)[..., None] + drawn[:, None]
+        return self.is_false.index_select(0, slots.flatten()).view(slots.shape)
+
+    def _slots(self, heads: torch.Tensor, relations: torch.Tensor) -> torch.Tensor:
+        return (heads * self.n_relations + relations) % self.n_slots * _SCATTER % self.n_slots

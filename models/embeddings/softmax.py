@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import math
 
-import numpy as np
-
 from models.backend import torch
 from models.context import Context
 from models.embeddings.base import Embedding
 from models.embeddings.descent import Descent
+from models.embeddings.sampling import Rivals
 from models.facts import Facts
 from models.training import Steps, train
 
@@ -23,10 +22,12 @@ def fit_by_softmax(model: Embedding, facts: Facts, context: Context) -> None:
     weights, settings = model.weights, model.settings
     weights.learn("entities", facts.n_entities, settings.dim, spread=0.3 * settings.dim**-0.5)
     weights.learn("relations", 2 * facts.n_relations, settings.dim, spread=0.3 * settings.dim**-0.5)
-    triples, descent = weights.tensor(facts.with_inverses().triples()), Descent(weights, settings)
-    # Well-connected entities are the hard rivals, so they get more tickets in the draw.
-    counts = np.ceil(np.sqrt(facts.degrees())).astype(np.int64)
-    tickets, log_chances = weights.tensor(np.arange(len(counts)).repeat(counts)), weights.tensor(np.log(counts.clip(1)))
+    both_ways = facts.with_inverses()
+    triples, rivals, descent = (
+        weights.tensor(both_ways.triples()),
+        Rivals(both_ways, weights),
+        Descent(weights, settings),
+    )
     size = descent.batch_size(len(triples))
     group = min(_GROUP, size)
     n_groups, per_step = math.ceil(len(triples) / group), math.ceil(size / group)
@@ -35,37 +36,33 @@ def fit_by_softmax(model: Embedding, facts: Facts, context: Context) -> None:
     def epoch() -> Steps:
         order = weights.shuffled(n_groups * group) % len(triples)
         for batch in triples.index_select(0, order).view(n_groups, group, 3).split(per_step):
-            loss = log_chances.new_zeros(())
-            for block in batch.split(per_block if weights.device.type == "cpu" else per_step):
-                rivals = tickets.take(weights.integers(len(tickets), len(block), settings.negatives))
-                loss += softmax_step(descent, block, rivals, log_chances)
-            yield loss, len(batch) * group
+            blocks = batch.split(per_block if weights.device.type == "cpu" else per_step)
+            losses = [
+                softmax_step(descent, block, rivals.draw(len(block), settings.negatives), rivals) for block in blocks
+            ]
+            yield torch.stack(losses).sum(), len(batch) * group
 
-    train(model, context, epoch, math.ceil(n_groups / per_step))
+    train(model, context, epoch, math.ceil(n_groups / per_step), decay=lambda name: settings.weight_decay)
 
 
-def softmax_step(
-    descent: Descent, groups: torch.Tensor, rivals: torch.Tensor, log_chances: torch.Tensor
-) -> torch.Tensor:
-    """Cross-entropy of each true tail against its group's rivals, and its gradient.
+def softmax_step(descent: Descent, groups: torch.Tensor, drawn: torch.Tensor, rivals: Rivals) -> torch.Tensor:
+    """Cross-entropy of each true tail against the rivals drawn for its group, and its gradient.
 
     An entity's logit is -sharpness * |h + r - e| less the log of its chance to be drawn. Groups are (n, size, 3).
     """
     weights, settings = descent.weights, descent.settings
     head_rows, relation_rows, tail_rows = groups.permute(2, 0, 1).contiguous()
     with torch.no_grad():
-        heads, tails, others = (weights.rows("entities", rows) for rows in (head_rows, tail_rows, rivals))
+        heads, tails, others = (weights.rows("entities", rows) for rows in (head_rows, tail_rows, drawn))
         steps = weights.rows("relations", relation_rows)
     points = heads + steps
     gaps = points - tails
     near = _squares(gaps).add_(_LEAST_SQUARE).sqrt_()
     far = (_squares(points) + _squares(others).mT).baddbmm_(points, others.mT, alpha=-2)
     far = far.clamp_min_(0).add_(_LEAST_SQUARE).sqrt_()
-    odds = (
-        log_chances.take(tail_rows)[..., None].add_(near, alpha=settings.sharpness) - log_chances.take(rivals)[:, None]
-    )
-    odds = odds.sub_(far, alpha=settings.sharpness).clamp_(-_LARGEST_EXPONENT, _LARGEST_EXPONENT).exp_()
-    odds.mul_((tail_rows.float()[..., None] - rivals.float()[:, None]).abs_().clamp_max_(1))  # no tail rivals itself
+    own = rivals.log_chances.take(tail_rows)[..., None].add_(near, alpha=settings.sharpness)
+    odds = (own - rivals.log_chances.take(drawn)[:, None]).sub_(far, alpha=settings.sharpness)
+    odds.clamp_(-_LARGEST_EXPONENT, _LARGEST_EXPONENT).exp_().mul_(rivals.fair(head_rows, relation_rows, drawn))
     against = odds.sum(2, keepdim=True)
     scale = settings.sharpness / (1 + against)
     pushes, pulls = odds.div_(far).mul_(scale), gaps.mul_(scale * against / near)
@@ -75,7 +72,7 @@ def softmax_step(
     descent.add("entities", head_rows, heads.mul_(penalty).add_(of_points))
     descent.add("relations", relation_rows, of_points.add_(steps, alpha=penalty))
     descent.add("entities", tail_rows, pulls.sub_(tails, alpha=penalty), -1)
-    descent.add("entities", rivals, of_others)
+    descent.add("entities", drawn, of_others)
     return against.log1p_().sum()
 
 
