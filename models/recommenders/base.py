@@ -44,7 +44,7 @@ class Parts:
 class Recommender(Model):
     """A model fills in `_fit` and `_score`, and keeps all that it needs in `weights`."""
 
-    abilities: ClassVar[Abilities] = Abilities()
+    abilities = Abilities()  # of the class; an instance may narrow them by its settings
     validation_users: ClassVar[int] = 1000  # how many are ranked after each epoch
 
     @classmethod

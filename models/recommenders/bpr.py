@@ -25,7 +25,7 @@ _STEPS, _LEAST_BATCH = 24, 64  # an epoch's steps, unless that leaves a step few
 _RIDGE = 0.7  # over the root of the rated items: near the best on the starter set and on MovieLens 1M
 _SURE = 30.0  # a wider gap changes nothing, and would slow the processor with denormal numbers
 _NO_RIVAL = -1e30  # the score, as a rival, of an item that the user liked
-_MOST_RIVALS, _MOST_PAIRS = 4096, 1 << 18  # a fold-in thins its rivals to these
+_MOST_RIVALS = 4096  # of a larger catalogue, a fold-in takes every few items in order of popularity
 _NEWTON_STEPS = 30
 PAPER = {"dim": 40, "epochs": 200, "optimizer": "sgd", "learning_rate": 0.01, "regularization": 0.01}
 PAPER |= {"top_only": True, "negatives": 1, "rival_skew": 0, "item_bias": False}
@@ -170,9 +170,9 @@ class BPR(SolvedFactors):
         weights, vectors, ridge = self.weights, self._item_vectors(), self.weights["ridge"].item()
         own, rated = weights.tensor(history.items), weights["rated"].nonzero()[:, 0]
         pool = rated[weights["liked_share"][rated].argsort(descending=True, stable=True)]
-        stride = math.ceil(len(pool) / min(_MOST_RIVALS, max(_MOST_PAIRS // len(own), _POOL // 4)))
+        stride = math.ceil(len(pool) / _MOST_RIVALS)
         pool = pool[stride // 2 :: stride]
-        others = pool[~torch.isin(pool, own)]
+        others, pooled = pool[~torch.isin(pool, own)], torch.isin(own, pool)
         good, bad, head_start = vectors[own], vectors[others], weights["bias"][others] - weights["bias"][own, None]
         user, penalty = torch.zeros_like(good[0]), ridge * len(own) * torch.eye(good.shape[1], device=good.device)
         step, last_loss = user, math.inf
@@ -193,8 +193,12 @@ class BPR(SolvedFactors):
             user = user - step
             if step.norm() <= 1e-2 * user.norm():
                 break
-        pulls = (wrong.sum(1, keepdim=True) * good - wrong @ bad) / len(pool)
-        return user, (pulls - ridge * user) @ inverse
+        pulls = wrong.sum(1, keepdim=True) * good - wrong @ bad
+        # An item that is no longer liked also becomes a rival of those that still are.
+        scores = good @ user + weights["bias"][own]
+        beats = (scores[pooled, None] - scores).sigmoid_()
+        pulls[pooled] += beats.sum(1, keepdim=True) * good[pooled] - beats @ good
+        return user, (pulls / len(pool) - ridge * user) @ inverse
 
     def _parts(self, query: Query, items: torch.Tensor) -> Parts:
         user, liked = self._user_vectors(query)[0], self._read(query.history)

@@ -76,6 +76,10 @@ class RatingFactors(SolvedFactors):
 
     abilities = Abilities(ratings=True)
 
+    def __init__(self, settings: shared.Settings | None = None, **values: Any) -> None:
+        super().__init__(settings, **values)
+        self.abilities = Abilities(ratings=not self.settings.unrated_weight)
+
     def _start(self, n_users: int, n_items: int, mean: float) -> None:
         """Add `users` and `items` to the weights."""
         raise NotImplementedError
