@@ -37,13 +37,13 @@ def timed(work):
     return work(), time.perf_counter() - started
 
 
-def run_pykeen(name, split, asked):
+def run_pykeen(plan, split, asked):
     """Its vectors as one of our models, its ranks of the asked facts, and its times."""
     parts = {part: getattr(split, part).triples() for part in ("train", "valid", "test")}
     sizes = {"n_entities": asked.n_entities, "n_relations": asked.n_relations}
     with tempfile.TemporaryDirectory() as folder:
         np.savez(Path(folder, "facts.npz"), asked=asked.triples(), **parts, **sizes)
-        seconds = run_peer("pykeen", "benchmarks.pykeen_transe", folder, json.dumps(PYKEEN[name]))
+        seconds = run_peer("pykeen", "benchmarks.pykeen_transe", folder, json.dumps(plan))
         with np.load(Path(folder, "pykeen.npz")) as saved:
             state = dict(saved, n_relations=np.array([asked.n_relations]))
     ranks = state.pop("ranks")
@@ -53,7 +53,6 @@ def run_pykeen(name, split, asked):
 def compare(name):
     split = arrays_of(read_source(GRAPHS[name])[0]).fact_split(0)
     asked = rankable(split.test, split.train).take(np.s_[: PYKEEN[name]["ranked"]])
-    theirs, their_ranks, seconds = run_pykeen(name, split, asked)
 
     def mrr(model, part):
         return evaluate_links(model, split, part).metrics["mrr"]
@@ -65,17 +64,22 @@ def compare(name):
             [name, label, result.test.metrics["mrr"], result.test.metrics["hits@10"], result.seconds["train"]]
         )
 
-    goal = mrr(theirs, split.valid)
-    for epochs in range(1, TransE.Settings().epochs + 1):
-        ours, took = timed(lambda epochs=epochs: TransE(epochs=epochs).fit(split.train))
-        if mrr(ours, split.valid) >= goal:
-            break
-    training = [name, mrr(theirs, split.test), seconds["train"], mrr(ours, split.test), epochs, took]
+    training = []
+    # A short run of PyKEEN and a long one, as the ratio depends on how far it is asked to go.
+    for budget, ranked in ((PYKEEN[name]["epochs"] // 4, asked.take(np.s_[:1])), (PYKEEN[name]["epochs"], asked)):
+        theirs, their_ranks, seconds = run_pykeen(PYKEEN[name] | {"epochs": budget}, split, ranked)
+        goal = mrr(theirs, split.valid)
+        for epochs in range(1, TransE.Settings().epochs + 1):
+            ours, took = timed(lambda epochs=epochs: TransE(epochs=epochs).fit(split.train))
+            if mrr(ours, split.valid) >= goal:
+                break
+        both = [budget, mrr(theirs, split.test), seconds["train"], epochs, mrr(ours, split.test), took]
+        training.append([name, *both, seconds["train"] / took])
 
     (_, ranks), ranking = timed(lambda: Ranker(asked, [split.train, split.valid, split.test]).ranks(theirs))
     agreement = [f"{(ranks == their_ranks).mean():.2%}", float(np.abs(ranks - their_ranks).max())]
     return (
-        [*training, seconds["train"] / took],
+        training,
         [name, len(asked), seconds["rank"], ranking, seconds["rank"] / ranking, *agreement],
         accuracy,
     )
@@ -83,8 +87,8 @@ def compare(name):
 
 if __name__ == "__main__":
     training, ranking, accuracy = zip(*map(compare, sys.argv[1:] or GRAPHS), strict=True)
-    columns = ["Graph", "PyKEEN's MRR", "Seconds", "Our MRR", "Epochs", "Seconds", "Times sooner"]
-    print_table("Training to PyKEEN's validation MRR", columns, training)
+    columns = ["Graph", "PyKEEN's epochs", "MRR", "Seconds", "Our epochs", "MRR", "Seconds", "Times sooner"]
+    print_table("Training to PyKEEN's validation MRR", columns, [row for rows in training for row in rows])
     columns = ["Graph", "Facts", "PyKEEN, s", "Ours, s", "Times faster", "Equal ranks", "Largest difference"]
     print_table("Filtered ranking with PyKEEN's vectors", columns, ranking)
     print_table(

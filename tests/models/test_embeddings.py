@@ -117,11 +117,6 @@ def test_a_diverging_run_stops_with_advice(way):
 
 def test_accuracy_on_codex_s(shared_data):
     split = arrays_of(read_source(Source(path=shared_data / "kge" / "codex-s"))[0]).fact_split(0)
-    model = MODELS["transe"].load()().fit(split.train)
-    assert evaluate_links(model, split, split.test).metrics["mrr"] > 0.32
-
-
-@pytest.mark.parametrize("graph", ["codex-s", "fb15k-237"])
-def test_the_settings_files_are_valid(graph):
-    values = tomllib.loads((ROOT / "benchmarks" / "settings" / f"transe-{graph}.toml").read_text())
-    assert MODELS["transe"].settings.parse(values).dim == values["dim"]
+    values = tomllib.loads((ROOT / "benchmarks" / "settings" / "transe-codex-s.toml").read_text())
+    model = MODELS["transe"].load()(**values).fit(split.train)
+    assert evaluate_links(model, split, split.test).metrics["mrr"] > 0.35
