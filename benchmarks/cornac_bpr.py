@@ -22,7 +22,7 @@ TRIED = [
 ]
 TUNED = TRIED[2]
 # Ours in order of cost. The first that reaches Cornac's validation figure counts.
-LADDER = [{"dim": 64, "epochs": epochs, "negatives": 4} for epochs in (8, 10, 12, 15)]
+LADDER = [{"dim": 64, "epochs": epochs, "negatives": 4} for epochs in (10, 15, 20)]
 LADDER += [{"epochs": epochs} for epochs in (10, 12, 15, 20)]
 
 

@@ -32,7 +32,7 @@ class Lists:
 def top_k(
     model: Recommender, query: Query, k: int = 10, hidden: Interactions | None = None, among: ArrayLike | None = None
 ) -> Lists:
-    """The k best of `among` (default: all items). `hidden` has a row for each of the query's, by default its history."""
+    """The k best of `among` (default: all). `hidden` has a row for each of the query's, by default its history."""
     among = None if among is None else np.unique(np.asarray(among, np.int64))
     k = min(k, model.n_items if among is None else len(among))
     items, scores = np.full((len(query), k), -1), np.full((len(query), k), -np.inf, np.float32)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from models.backend import torch
 from models.base import Model, require_memory
@@ -15,6 +16,8 @@ from models.errors import ModelError
 # weights in closed form, yields a loss that needs no backward pass.
 Steps = Iterator[tuple["torch.Tensor", int]]
 _DIVERGED = 1e4  # times the first step's loss
+_ADAMW: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "decoupled_weight_decay": True}
+_ADAMW |= {"fused": True, "amsgrad": False, "maximize": False}
 
 
 def train(
@@ -94,11 +97,7 @@ class _Optimizer:
                     for tensor, gradient in zip(tensors, gradients, strict=True):
                         tensor.mul_(1 - rate * decay).sub_(gradient, alpha=rate)
                 else:
-                    adam(
-                        *(tensors, gradients, means, squares, [], counts),
-                        **{"fused": True, "decoupled_weight_decay": True, "amsgrad": False, "maximize": False},
-                        **{"beta1": 0.9, "beta2": 0.999, "lr": rate, "weight_decay": decay, "eps": 1e-8},
-                    )
+                    adam(tensors, gradients, means, squares, [], counts, lr=rate, weight_decay=decay, **_ADAMW)
             for tensor in tensors:
                 tensor.grad = None
         self.done += 1

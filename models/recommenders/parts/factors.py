@@ -35,6 +35,8 @@ class SolvedFactors(FactorRecommender):
     """A user's vector is the minimum of a convex loss, so one solver gives fold-ins and each rating's influence."""
 
     method = "the user's vector as a sum of each rating's influence on it"
+    # The item vectors that were solved against, and the solutions by history.
+    _memory: tuple[torch.Tensor, dict[tuple[bytes, bytes], tuple[torch.Tensor, torch.Tensor]]] | None = None
 
     def _solve(self, history: Interactions) -> tuple[torch.Tensor, torch.Tensor]:
         """For one user: the vector, and for each rating how far the vector would move back without it."""
@@ -43,7 +45,7 @@ class SolvedFactors(FactorRecommender):
     def _solved(self, history: Interactions) -> tuple[torch.Tensor, torch.Tensor]:
         """A page asks about the same history for the list, the scores and the reasons."""
         key = (history.items.tobytes(), history.values.tobytes())
-        memory = self.__dict__.get("_memory")
+        memory = self._memory
         if memory is None or memory[0] is not self.weights["items"] or len(memory[1]) >= _REMEMBERED:
             memory = self._memory = (self.weights["items"], {})
         if key not in memory[1]:

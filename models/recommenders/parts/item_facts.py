@@ -114,5 +114,6 @@ class ItemFacts:
         cells = cells[known[columns[cells]] == keys[cells]]
         offsets, values = np.searchsorted(items[cells], np.arange(n_items + 1)), values[cells]
         values = values * self.weights.array("fact_rarity")[columns[cells]]
-        rows = Sparse(*map(self.weights.tensor, (offsets, columns[cells], values)), len(known))
+        tensor = self.weights.tensor
+        rows = Sparse(tensor(offsets), tensor(columns[cells]), tensor(values), len(known))
         return rows.holding(rows.values / rows.lengths()[rows.rows] ** self.weights["fact_evenness"])

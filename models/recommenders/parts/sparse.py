@@ -27,7 +27,8 @@ class Sparse:
     def of(cls, weights: Weights, ratings: Interactions, values: np.ndarray | None = None) -> Sparse:
         """Users by items, with ones unless values are given."""
         values = np.ones(len(ratings), np.float32) if values is None else values
-        return cls(*map(weights.tensor, (ratings.offsets, ratings.items, values)), len(weights["rated"]))
+        tensor = weights.tensor
+        return cls(tensor(ratings.offsets), tensor(ratings.items), tensor(values), len(weights["rated"]))
 
     @classmethod
     def stored(cls, weights: Weights, name: str, width: int) -> Sparse:
