@@ -5,9 +5,9 @@ import streamlit as st
 from explorer.actions import maps
 from explorer.data.links import link_index
 from explorer.maps.sheets import colourings, sheet_of
-from explorer.ui import charts, selection
+from explorer.ui import selection
 from explorer.ui.map import controls, panels
-from explorer.ui.map.figure import map_figure
+from explorer.ui.map.chart import show_map
 from explorer.ui.picker import pick_node
 from explorer.ui.run_choice import choose_run, needs_data, wait_for_first
 from explorer.ui.shell import page
@@ -15,6 +15,7 @@ from explorer.ui.shell import page
 with page("Map") as info:
     if not info.counts["ratings"] and not info.counts["facts"]:
         needs_data("This dataset has neither facts nor ratings to learn vectors from.")
+    controls.take_gesture()
     with st.sidebar:
         if picked := pick_node(info, "Find", key="map-search"):
             controls.select(picked)
@@ -57,11 +58,5 @@ with page("Map") as info:
         else:
             overlay = panels.users_taste(info, picture)
     with chart:
-        st.plotly_chart(
-            map_figure(sheet, info.ontology, overlay.layers, overlay.arrow),
-            key=controls.CHART,
-            on_select=lambda: controls.take_gesture(sheet),
-            height=560,
-            config=charts.CONFIG | {"scrollZoom": True},
-        )
+        show_map(sheet, info.ontology, overlay)
         controls.status(info, view, picture)

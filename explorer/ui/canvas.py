@@ -1,14 +1,11 @@
 """The graph canvas. pyvis builds the drawing, and a component shows it with the vis-network file that pyvis ships."""
 
-import importlib.util
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import streamlit as st
-from streamlit.components.v1 import declare_component
 
 from explorer.data import store
 from explorer.data.dataset import split_key
@@ -18,9 +15,10 @@ from explorer.data.sentences import verb
 from explorer.data.store import DatasetInfo
 from explorer.graph import layout
 from explorer.graph.layout import Point
-from explorer.ui.components import asset, component, template
+from explorer.ui.components import asset, component, library_file, library_url, template
 from explorer.ui.theme import MUTED, kind_colours
 
+LIBRARY = ("pyvis", "lib/vis-9.1.2/vis-network.min.js")
 LONGEST_LABEL = 48
 RADIUS = 12
 OPTIONS = {
@@ -109,7 +107,7 @@ def draw_ontology(info: DatasetInfo, *, key: str = "ontology", height: int | str
 def show(picture: Picture, *, key: str, height: int | str, gestures: Sequence[str] = (), zooms: bool = False) -> None:
     """`gestures` are those to report: select, expand, move, hide, undo and legend. With `zooms` the wheel zooms."""
     data = _as_data(picture, f"{height}px" if isinstance(height, int) else height)
-    data |= {"library": _library_url(), "gestures": list(gestures), "zooms": zooms}
+    data |= {"library": library_url(*LIBRARY), "gestures": list(gestures), "zooms": zooms}
     component("canvas")(key=key, data=data, on_gestures_change=lambda: None)
 
 
@@ -128,7 +126,7 @@ def as_html(picture: Picture, title: str) -> str:
         title=title,
         style=asset("canvas.css"),
         script=asset("canvas.js"),
-        library=(_library_folder() / "vis-network.min.js").read_text(encoding="utf-8"),
+        library=library_file(*LIBRARY).read_text(encoding="utf-8"),
         data=_as_data(picture, "calc(100vh - 16px)") | {"zooms": True, "filters": False},
     )
 
@@ -202,15 +200,3 @@ def _legend(picture: Picture) -> list[dict[str, Any]]:
         for kind in dict.fromkeys([*plurals, *counts])
         if counts[kind]
     ]
-
-
-def _library_folder() -> Path:
-    pyvis = importlib.util.find_spec("pyvis")
-    assert pyvis and pyvis.origin
-    return Path(pyvis.origin).parent / "lib" / "vis-9.1.2"
-
-
-@st.cache_resource(show_spinner=False)
-def _library_url() -> str:
-    """Has Streamlit serve the library as a file, which the browser fetches once instead of with every drawing."""
-    return f"component/{declare_component('vis', path=_library_folder()).name}/vis-network.min.js"

@@ -33,9 +33,5 @@ def show(
         "xaxis": {"title": {"text": x, "standoff": 4}} | layout.pop("xaxis", {}),
         "yaxis": {"title": {"text": y}} | layout.pop("yaxis", {}),
     }
-    st.plotly_chart(figure(traces, frame | layout), key=key, height=height, config=CONFIG | {"displayModeBar": False})
-
-
-def figure(traces: Sequence[dict[str, Any]], layout: dict[str, Any]) -> go.Figure:
-    # Plotly's own checks copy every value, which takes longer than all else on a page with a large map.
-    return go.Figure({"data": list(traces), "layout": layout}, _validate=False)
+    figure = go.Figure(list(traces), frame | layout)
+    st.plotly_chart(figure, key=key, height=height, config=CONFIG | {"displayModeBar": False})

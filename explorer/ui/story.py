@@ -8,8 +8,8 @@ from explorer.actions.stories import Story
 from explorer.data import store
 from explorer.data.store import DatasetInfo
 from explorer.recommend.cards import Card
-from explorer.ui import canvas, cards, charts, selection
-from explorer.ui.map.figure import Layer, map_figure
+from explorer.ui import canvas, cards, selection
+from explorer.ui.map.chart import Layer, Overlay, show_map
 from explorer.ui.recommend.explained import show_reason
 from explorer.ui.text import plain
 
@@ -62,15 +62,10 @@ def _steps(info: DatasetInfo, story: Story) -> dict[str, tuple[str, str, Callabl
         )
     if sheet := story.sheet:
         layer = Layer("", [sheet.keys.index(key)] if key in sheet.keys else [], symbol="circle", labelled=True)
-
-        def draw_map() -> None:
-            figure = map_figure(sheet, info.ontology, [layer]).update_layout(dragmode="pan")
-            st.plotly_chart(figure, height=HEIGHT + 40, config=charts.CONFIG | {"displayModeBar": False})
-
         steps["map"] = (
             f"A map of the {item.plural}",
             f"Each dot is a {item.noun}. Those that are alike lie close together.",
-            draw_map,
+            lambda: show_map(sheet, info.ontology, Overlay([layer]), selects=False),
         )
     if story.cards and story.taste:
         steps["list"] = (

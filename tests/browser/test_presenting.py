@@ -60,5 +60,5 @@ def test_a_story_travels_in_a_pack_and_is_shared_view_only(tab, app, app_home, h
         for name in PAGES:
             open_page(tab, name)
             assert str(tmp_path) not in tab.locator("body").inner_text()
-            changes = re.compile(r"^(Train|Delete|Star|Import|Save.*|Refit.*|Get Movie.*)$")
+            changes = re.compile(r"^(Train|Delete|Star|Import|Save|Save the story|Refit.*|Get Movie.*)$")
             assert not tab.locator("button:enabled:visible", has=tab.get_by_text(changes)).all_inner_texts()

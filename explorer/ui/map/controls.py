@@ -7,13 +7,11 @@ import streamlit as st
 from explorer.actions import access, jobs, maps
 from explorer.data.store import DatasetInfo
 from explorer.maps.pictures import Picture, View
-from explorer.maps.sheets import Sheet
 from explorer.runs.run import Run
 from explorer.ui import progress, selection
+from explorer.ui.map import chart
 from explorer.ui.selection import KEPT
 from explorer.ui.shell import show_error
-
-CHART = "map"
 
 
 def choose_view(info: DatasetInfo, run: Run, *, everything: bool) -> View:
@@ -43,15 +41,12 @@ def selected_group() -> list[str]:
     return list(st.session_state.get("group", []))
 
 
-def take_gesture(sheet: Sheet) -> None:
-    gesture = st.session_state[CHART]["selection"]
-    keys = list(
-        dict.fromkeys(sheet.keys[int(point["customdata"])] for point in gesture["points"] if "customdata" in point)
-    )
-    if keys and (gesture["lasso"] or gesture["box"]):
+def take_gesture() -> None:
+    is_lasso, keys = chart.gesture()
+    if keys and is_lasso:
         st.session_state["group"] = keys
     elif keys:
-        select(keys[-1])
+        select(keys[0])
 
 
 def select(node: str) -> None:

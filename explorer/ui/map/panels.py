@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 
 import numpy as np
 import streamlit as st
@@ -15,19 +14,13 @@ from explorer.maps import regions, translations
 from explorer.maps.pictures import Picture
 from explorer.recommend.profiles import Profile
 from explorer.ui import cards, selection
-from explorer.ui.map.figure import Layer
+from explorer.ui.map.chart import Layer, Overlay
 from explorer.ui.recommend.controls import choose_user
 from explorer.ui.text import plain
 from explorer.ui.theme import PALETTE
 
 NEIGHBOURS = 10
 MOST_SENT = 100
-
-
-@dataclass
-class Overlay:
-    layers: list[Layer] = field(default_factory=list)
-    arrow: tuple[int, np.ndarray, str] | None = None
 
 
 def neighbours(info: DatasetInfo, picture: Picture, node: str | None, *, everything: bool) -> Overlay:
@@ -105,7 +98,7 @@ def translation(info: DatasetInfo, picture: Picture, node: str | None) -> Overla
         _selected(picture, node),
     ]
     start = picture.places_of([node])
-    return Overlay(layers, (start[0], picture.place(tip[None])[0], "h + r") if start else None)
+    return Overlay(layers, (start[0], picture.place(tip[None])[0].tolist()) if start else None)
 
 
 def users_taste(info: DatasetInfo, picture: Picture) -> Overlay:
