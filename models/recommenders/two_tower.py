@@ -17,11 +17,12 @@ class TwoTowerSettings(neural.NeuralSettings):
     epochs: int = shared.epochs(12)
     learning_rate: float = shared.learning_rate(0.03)
     negatives: int = neural.negatives(0)
+    balance: float = neural.balance(0.0)
     feature_width: int = setting(128, "Width of the layer that each feature passes through.", 8, 1024, log=True)
     width: int = setting(200, "Width of the layer that joins a user's or an item's features.", 8, 1024, log=True)
 
     presets = {  # noqa: RUF012
-        "paper": {"hide_users": 0, "hide_items": 0, "balance": 0},
+        "paper": {"hide_users": 0, "hide_items": 0},
         "fast": {"epochs": 5},
         "best": {"epochs": 25},
     }

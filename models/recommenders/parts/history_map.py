@@ -1,4 +1,4 @@
-"""A linear map from a history to a user's id vector, fitted after training, which serves guests and what-ifs."""
+"""A linear map from a history to a user's vector, fitted after training, which serves guests and what-ifs."""
 
 import numpy as np
 from scipy import sparse
@@ -6,8 +6,8 @@ from scipy.sparse.linalg import LinearOperator, cg
 
 from models.data import Interactions
 
-RIDGE = 0.5
-_ITERATIONS = 20
+RIDGE = 2.0
+_ITERATIONS = 15
 
 
 def history_matrix(history: Interactions, strengths: np.ndarray) -> sparse.csr_array:

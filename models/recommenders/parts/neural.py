@@ -27,7 +27,7 @@ from models.training import Steps, train
 _NEGATIVES_WITHOUT_VALUES = 4
 _BATCH_LIMITS = (64, 1 << 18)
 _TYPICAL_ITEMS = 128
-_ITEM_BLOCK = 8192
+_BLOCK = 8192
 
 
 class NeuralRecommender(FactorRecommender):
@@ -37,7 +37,7 @@ class NeuralRecommender(FactorRecommender):
 
     def __init__(self, settings: Settings | None = None, **values: Any) -> None:
         super().__init__(settings, **values)
-        self.abilities = replace(self.abilities, ratings=not self.settings.negatives)  # type: ignore[misc]
+        self.abilities = replace(self.abilities, ratings=not self.settings.negatives)
 
     def _learn(self, data: TrainData, n_attributes: int) -> None:
         """Add the model's own layers to the weights."""
@@ -76,16 +76,18 @@ class NeuralRecommender(FactorRecommender):
         needed = 16 * (ratings.n_users + 2 * ratings.n_items) * settings.dim
         needed += 4 * examples.size * (1 + examples.negatives) * self._floats_per_pair()
         require_memory(needed, "Training this model", "Lower batch_size, negatives or dim.")
-        for name, trained in (("users", "known"), ("items", "rated")):
+        for name, trained in (("user_ids", "known"), ("item_ids", "rated")):
             weights.learn(name, len(weights[trained]), settings.dim, spread=attributes.SPREAD)
             weights[name].detach().mul_(weights[trained][:, None])
-        weights.keep(history_map=torch.zeros_like(weights["items"]), mean_rating=ratings.values.mean(keepdims=True))
+        weights.keep(mean_rating=ratings.values.mean(keepdims=True))
         # Starting from the base rate keeps the first steps from saturating the towers to reach it.
         weights["offset"] = (examples.targets.mean(0, keepdim=True) / (1 + examples.negatives)).logit(0.01)
         attributes.learn_item_attributes(self, data)
         self._learn(data, attributes.learn_user_attributes(self, data))
         self._train(examples, context)
-        weights.keep(history_map=fit_history_map(self._histories(ratings), weights.array("users")))
+        stranger = self._by_attributes(torch.full_like(weights["user_codes"][:1], -1))
+        own = (weights["users"] - stranger).numpy(force=True)
+        weights.keep(history_map=fit_history_map(self._histories(ratings), own))
 
     def _examples(self, ratings: Interactions) -> Examples:
         low, high = self.weights.array("scale")[:2]
@@ -108,7 +110,7 @@ class NeuralRecommender(FactorRecommender):
 
     def loss(self, batch: Batch) -> torch.Tensor:
         weights, settings = self.weights, self.settings
-        ids, hidden = self._training_ids("users", batch.users, settings.hide_users)
+        ids, hidden = self._training_ids("user_ids", batch.users, settings.hide_users)
         codes = weights["user_codes"][batch.users]
         # A guest may give only some attributes.
         codes = codes.masked_fill(hidden & (weights.uniform(*codes.shape) < 0.2), -1)
@@ -127,18 +129,27 @@ class NeuralRecommender(FactorRecommender):
         return self.weights.dropout(self.weights.rows(table, rows), self.settings.dropout) * ~hidden, hidden
 
     def _training_items(self, items: torch.Tensor) -> torch.Tensor:
-        ids = self._training_ids("items", items, self.settings.hide_items)[0]
+        ids = self._training_ids("item_ids", items, self.settings.hide_items)[0]
         return self._item_tower(items, [ids, *attributes.item_attribute_vectors(self.weights, items)], True)
 
     def _users(self, ids: torch.Tensor, codes: torch.Tensor) -> torch.Tensor:
         return self._user_tower([ids, *attributes.user_attribute_vectors(self.weights, codes)])
 
+    def _by_attributes(self, codes: torch.Tensor) -> torch.Tensor:
+        """The user tower's outputs without an id."""
+        return self._users(self.weights["user_ids"].new_zeros(len(codes), self.settings.dim), codes)
+
     def _prepare(self) -> None:
-        """Run the item tower once, for all later scoring."""
-        weights, everything = self.weights, torch.arange(len(self.weights["items"]), device=self.weights.device)
+        """Run the towers once, for all later scoring."""
+        ids, codes = (self.weights[name].split(_BLOCK) for name in ("user_ids", "user_codes"))
+        self.weights["users"] = torch.cat([self._users(*block) for block in zip(ids, codes, strict=True)])
+        self._prepare_items()
+
+    def _prepare_items(self) -> None:
+        weights, everything = self.weights, torch.arange(len(self.weights["item_ids"]), device=self.weights.device)
         blocks = []
-        for items in everything.split(_ITEM_BLOCK):
-            inputs = [weights.rows("items", items), *attributes.item_attribute_vectors(weights, items)]
+        for items in everything.split(_BLOCK):
+            inputs = [weights.rows("item_ids", items), *attributes.item_attribute_vectors(weights, items)]
             blocks.append(self._item_tower(items, inputs, False))
         weights["item_towers"] = torch.cat(blocks)
         if "graph_vectors" in weights:
@@ -170,13 +181,21 @@ class NeuralRecommender(FactorRecommender):
         return history_matrix(replace(history, n_items=self.n_items), self._strengths(history))
 
     def _fold_in(self, history: Interactions) -> torch.Tensor:
+        if not len(history):  # as in validation, which comes before the map is fitted
+            return self.weights["users"].new_zeros(history.n_users, self.weights["users"].shape[1])
         return self.weights.tensor(self._histories(history) @ self.weights.array("history_map"))
 
     def _codes(self, query: Query) -> torch.Tensor:
-        if query.attributes is not None and self.uses_attributes:
-            return self.weights.tensor(query.attributes)
+        """A known user's attributes as they were trained on, and a guest's as given."""
+        given = query.attributes if query.attributes is not None and self.uses_attributes else -1
         stored = self.weights.array("user_codes")[query.users.clip(0)]
-        return self.weights.tensor(np.where(query.users[:, None] == GUEST, -1, stored))
+        return self.weights.tensor(np.where(query.users[:, None] == GUEST, given, stored))
+
+    def _user_vectors(self, query: Query) -> torch.Tensor:
+        """A guest starts from their attributes, and their history moves them from there."""
+        vectors, guests = super()._user_vectors(query), self.weights.tensor(query.users == GUEST)
+        vectors[guests] += self._by_attributes(self._codes(query)[guests])
+        return vectors
 
     def _scores(self, users: torch.Tensor, outputs: torch.Tensor) -> torch.Tensor:
         """Predicted ratings, or else the log-odds of a like."""
@@ -191,14 +210,12 @@ class NeuralRecommender(FactorRecommender):
         return self._scores(users, self._outputs(items, with_graph=False)).lerp_(scores, float(graph_weight))
 
     def _score(self, query: Query, items: torch.Tensor | None) -> torch.Tensor:
-        users = self._users(self._user_vectors(query), self._codes(query))
-        return self._weighted_scores(users, items, query.graph_weight)
+        return self._weighted_scores(self._user_vectors(query), items, query.graph_weight)
 
     def _parts(self, query: Query, items: torch.Tensor) -> Parts:
-        weights, ids, codes = self.weights, self._user_vectors(query), self._codes(query)
-        user, history = self._users(ids, codes), self._read(query.history)
+        weights, user, history = self.weights, self._user_vectors(query), self._read(query.history)
         scores = self._weighted_scores(user, items, query.graph_weight)[0]
-        sources = self._sources(ids, codes, items)
+        sources = self._sources(user, self._codes(query), items)
         if "graph_vectors" in weights:
             sources["graph"] = scores - self._scores(user, self._outputs(items, with_graph=False))[0]
         sources["profile"] = scores - sum(sources.values())
@@ -207,8 +224,8 @@ class NeuralRecommender(FactorRecommender):
             weights["history_map"][weights.tensor(history.items)] * weights.tensor(self._strengths(history))[:, None]
         )
         total, count = terms.sum(0), len(terms)
-        without = ids - total / max(count, 1) ** 0.5 + (total - terms) / max(count - 1, 1) ** 0.5
-        fewer = self._weighted_scores(self._users(without, codes.expand(count, -1)), items, query.graph_weight)
+        without = user - total / max(count, 1) ** 0.5 + (total - terms) / max(count - 1, 1) ** 0.5
+        fewer = self._weighted_scores(without, items, query.graph_weight)
 
         def effect(item: int, shares: torch.Tensor) -> torch.Tensor:
             vectors = weights["graph_vectors"][item] - functional.pad(shares, (0, 0, 1, 0))
@@ -219,21 +236,20 @@ class NeuralRecommender(FactorRecommender):
         method = "the network's inputs switched on in turn, and each item and fact left out"
         return Parts(method, True, sources, history.items, scores - fewer, facts)
 
-    def _sources(self, ids: torch.Tensor, codes: torch.Tensor, items: torch.Tensor) -> dict[str, torch.Tensor]:
-        """What a stranger would score, and what the user's id adds to their attributes, next to a typical liked item."""
+    def _sources(self, user: torch.Tensor, codes: torch.Tensor, items: torch.Tensor) -> dict[str, torch.Tensor]:
+        """What a stranger would score, and what the ratings add to the attributes, next to a typical liked item."""
         shares = self.weights["liked_share"].cumsum(0)
         marks = (torch.arange(_TYPICAL_ITEMS, device=shares.device) + 0.5) * shares[-1] / _TYPICAL_ITEMS
-        users = self._users(torch.cat([ids * 0, ids * 0, ids]), torch.cat([torch.full_like(codes, -1), codes, codes]))
+        users = torch.cat([self._by_attributes(torch.cat([torch.full_like(codes, -1), codes])), user])
         scores = self._scores(users, self._outputs(torch.cat([items, torch.searchsorted(shares, marks)]), False))
         stranger, profiled, known = scores[:, : len(items)] - scores[:, len(items) :].mean(1, keepdim=True)
         return {"taste": known - profiled, "popularity": stranger}
 
     def _add_items(self, new: NewItems) -> None:
-        self._pad(len(new), "items", "history_map")
+        self._pad(len(new), "item_ids", "history_map")
         attributes.add_item_attributes(self.weights, new)
         add_item_vectors(self.weights, new)
-        self._prepare()
+        self._prepare_items()
 
     def vectors(self) -> dict[str, np.ndarray]:
-        users = self._users(self.weights["users"], self.weights["user_codes"])
-        return {"items": self._outputs(None).numpy(force=True), "users": users.numpy(force=True)}
+        return {"items": self._outputs(None).numpy(force=True), "users": self.weights.array("users")}

@@ -36,7 +36,7 @@ class NeuralSettings(shared.GradientSettings):
     dim: int = shared.dim(64)
     negatives: int = negatives(4)
     weight_decay: float = weight_decay(0.1)
-    dropout: float = dropout(0.2)
+    dropout: float = dropout(0.3)
     hide_users: float = hide_users(0.1)
     hide_items: float = hide_items(0.15)
     batch_size: int | None = shared.batch_size("Ratings")

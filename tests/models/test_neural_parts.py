@@ -1,0 +1,107 @@
+"""The pieces that the networks share, and what the networks do with data that lacks something."""
+
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import psutil
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from models.data import Interactions, Scale, TrainData
+from models.errors import ModelError
+from models.queries import Query
+from models.recommenders.parts import history_map, layers
+from models.recommenders.parts.examples import Examples
+from models.registry import MODELS
+from models.weights import Weights
+from tests.models.recommender_samples import ITEMS, RATED, USERS, ask, fit, trained, world
+
+NETWORKS = [name for name, about in MODELS.items() if about.family == "neural"]
+pair_sets = st.sets(st.tuples(st.integers(0, 5), st.integers(0, 6)), min_size=1)
+
+
+def ratings_of(pairs):
+    return Interactions.of(*zip(*pairs, strict=True), n_users=6, n_items=7)
+
+
+@given(pairs=pair_sets, negatives=st.integers(0, 3), size=st.integers(1, 50), by_user=st.booleans())
+def test_an_epoch_holds_each_rating_once_and_never_counts_one_as_a_negative(pairs, negatives, size, by_user):
+    ratings, weights, seen = ratings_of(pairs), Weights(), []
+    weights.keep(rated=ratings.item_counts() > 0)
+    examples = Examples(weights, ratings, np.ones(len(ratings)), negatives, size, balance=1)
+    batches, shares = list(examples.epoch(by_user)), np.zeros(6)
+    assert len(batches) == examples.steps
+    for batch in batches:
+        users, items = batch.users[batch.rows].tolist(), batch.items[batch.columns].tolist()
+        seen += zip(users, items[0], strict=True)
+        np.add.at(shares, users, batch.importance[0].numpy())
+        assert weights["rated"][batch.items].all()
+        assert batch.targets.tolist() == [[1] * len(users)] + [[0] * len(users)] * negatives
+        is_own = [[pair in pairs for pair in zip(users, drawn, strict=True)] for drawn in items[1:]]
+        assert (batch.importance[1:] == 0).tolist() == is_own
+    assert sorted(seen) == sorted(pairs)
+    active = ratings.user_counts() > 0
+    np.testing.assert_allclose(shares[active], len(pairs) / active.sum(), rtol=1e-5)
+
+
+@given(pairs=pair_sets)
+def test_the_history_map_is_a_ridge_regression(pairs):
+    ratings, vectors = ratings_of(pairs), np.random.default_rng(0).normal(size=(6, 3)).astype(np.float32)
+    histories = np.zeros((6, 7))
+    for user, item in pairs:
+        histories[user, item] = sum(other == user for other, _ in pairs) ** -0.5
+    expected = np.linalg.solve(histories.T @ histories + history_map.RIDGE * np.eye(7), histories.T @ vectors)
+    found = history_map.fit_history_map(history_map.history_matrix(ratings, np.ones(len(pairs))), vectors)
+    np.testing.assert_allclose(found, expected, atol=0.02)
+
+
+@pytest.mark.parametrize("break_even", [0, 1000])
+def test_both_ways_to_multiply_pairs_agree(monkeypatch, break_even):
+    monkeypatch.setattr(layers, "_PRODUCTS_PER_LOOK_UP", break_even)
+    weights = Weights()
+    users, items = weights.uniform(5, 4), weights.uniform(9, 4)
+    rows, columns = weights.integers(5, 12), weights.integers(9, 3, 12)
+    expected = (users[rows] * items[columns]).sum(-1)
+    torch.testing.assert_close(layers.pair_products(users, items, rows, columns), expected)
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+def test_attributes_alone_find_the_camp(name):
+    for camp in (0, 1):
+        scores = trained(name).score(Query.of_guest({}, ITEMS, [camp, -1]))[0, :RATED]
+        assert scores[camp::2].mean() > scores[1 - camp :: 2].mean() + scores.std()
+
+
+@pytest.mark.parametrize("name", ["kg-nn", "d-kgr"])
+def test_unrated_films_go_to_the_camp_of_their_people(name):
+    scores = trained(name).score(ask())[:, RATED:]
+    even_over_odd = scores[:, ::2].mean(1) - scores[:, 1::2].mean(1)
+    assert np.mean((even_over_odd > 0) == (np.arange(USERS) % 2 == 0)) > 0.8
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+def test_what_is_missing_is_said(name):
+    assert not trained(name).notes
+    model = fit(name, TrainData(world().interactions, world().scale), epochs=1)
+    assert "no user attributes" in " ".join(model.notes)
+    assert "no genres or years" in " ".join(model.notes)
+    assert not model.uses_attributes
+
+
+def test_a_rating_model_learns_choices_where_there_are_no_values():
+    liked = world().interactions.at_least(4)
+    plays = replace(world(), interactions=replace(liked, values=np.ones(len(liked), np.float32)), scale=Scale())
+    model = fit("two-tower", plays, epochs=8)
+    scores = model.score(ask([0], plays))[0, :RATED]
+    assert scores[::2].min() > scores[1::2].max()
+    assert "no values to predict" in model.notes[0]
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+def test_a_network_too_large_for_the_memory_is_refused_before_training(monkeypatch, name):
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=5e6))
+    with pytest.raises(ModelError, match="Lower batch_size, negatives or dim"):
+        fit(name, negatives=64, batch_size=1000)
