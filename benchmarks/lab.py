@@ -97,7 +97,7 @@ def browsing_times(tab: Page, url: str, info: DatasetInfo, meanwhile: Callable[[
 
 
 def main() -> None:
-    os.environ["REELGRAPH_HOME"] = home = str(CACHE / "gestures")
+    os.environ["REELGRAPH_HOME"] = home = str(CACHE / "gestures-ml-1m")
     movielens, starter = dataset("ml-1m"), store.find("starter")
     bases = {info: train_or_reuse(info, Request.of("kg-bpr")) for info in (movielens, starter)}
     bare = {info: bare_times(info, base) for info, base in bases.items()}

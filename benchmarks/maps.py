@@ -31,7 +31,7 @@ def best_of_three(work: Callable[[], np.ndarray]) -> tuple[float, np.ndarray]:
 
 
 def main() -> None:
-    os.environ["REELGRAPH_HOME"] = home = str(CACHE / "gestures")
+    os.environ["REELGRAPH_HOME"] = home = str(CACHE / "gestures-ml-1m")
     info, recommender = dataset("ml-1m"), Request.of("kg-bpr")
     embedding, rows = train_or_reuse(info, embedding_request(info, recommender)), []
     for run in (embedding, train_or_reuse(info, recommender)):

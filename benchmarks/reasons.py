@@ -98,7 +98,7 @@ def by_retraining(info: DatasetInfo, model: str) -> str:
 
 
 def main(*models: str) -> None:
-    os.environ["REELGRAPH_HOME"] = str(CACHE / "gestures")
+    os.environ["REELGRAPH_HOME"] = str(CACHE / "gestures-ml-1m")
     movielens, starter, rows, steps = dataset("ml-1m"), store.find("starter"), [], set()
     for model in models or [name for name, about in MODELS.items() if not about.is_embedding]:
         row, own_steps = on_movielens(movielens, model)

@@ -35,7 +35,7 @@ def visit(tab: Page, user: str, film: str, seeded: random.Random) -> None:
 
 
 def main(visitors: str = "20", seconds: str = "300") -> None:
-    os.environ["REELGRAPH_HOME"] = home = str(CACHE / "gestures")
+    os.environ["REELGRAPH_HOME"] = home = str(CACHE / "gestures-ml-1m")
     info, seeded = dataset("ml-1m"), random.Random(0)
     run, labels = train_or_reuse(info, Request.of("kg-bpr")), store.load(info).nodes["label"]
     films = [labels[f"Movie:{item}"] for item in recommending.best_known(info, int(visitors))]

@@ -1,9 +1,14 @@
+import os
+
 import pytest
 from hypothesis import settings
 
 from explorer.actions.access import VIEW_ONLY_VARIABLE
 from explorer.data import processes
 from tests.support import SHARED_DATA, free_port
+
+# Tests run side by side, and torch's threads would spin waiting for each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 pytest_plugins = ["tests.neo4j_fixtures"]
 

@@ -35,11 +35,12 @@ def page(name: str) -> Iterator[DatasetInfo]:
     st.set_page_config(page_title=f"{name} · Reelgraph", page_icon=str(ASSETS / "icon.svg"), layout="wide")
     st.html(_STYLE)
     try:
-        info = _chosen_dataset()
+        datasets = {each.name: each for each in store.list_datasets()}
+        info = _chosen_dataset(datasets)
     except EXPECTED_ERRORS as error:
         show_error(error)
         st.stop()
-    _navigation(name, info)
+    _navigation(name, info, list(datasets))
     with errors_shown():
         yield info
 
@@ -57,23 +58,23 @@ def show_error(error: Exception | str) -> None:
     st.error(plain(access.message_of(error)), icon=":material/error:")
 
 
-def _chosen_dataset() -> DatasetInfo:
+def _chosen_dataset(datasets: dict[str, DatasetInfo]) -> DatasetInfo:
     name = selection.recall("dataset")
-    if name and name not in {info.name for info in store.list_datasets()} | {"starter"}:
+    if name and name not in datasets:
         st.toast(plain(f"There is no dataset called {name} here."))
         name = None
-    info = store.find(name)
+    info = datasets[name] if name else store.find()
     selection.remember("dataset", info.name)
     return info
 
 
-def _navigation(current: str, info: DatasetInfo) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", key="navigation"):
+def _navigation(current: str, info: DatasetInfo, names: list[str]) -> None:
+    bar = st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", key="navigation")
+    with bar:
         for name, icon in PAGES.items():
-            with st.container(width="content", key="current-page" if name == current else None):
-                st.page_link(selection.script_of(name), label=name, icon=f":material/{icon}:")
-    names = [other.name for other in store.list_datasets()]
-    if len(names) > 1:
+            place = st.container(width="content", key="current-page") if name == current else bar
+            place.page_link(selection.script_of(name), label=name, icon=f":material/{icon}:")
+    if len(names) > 1 and info.name in names:
         chosen = st.sidebar.selectbox("Dataset", names, index=names.index(info.name))
         if chosen != info.name:
             selection.switch_dataset(chosen)
