@@ -82,7 +82,7 @@ class Explainer:
         )
         return Reason(
             text=self._sentence(account, cited, cause, sharers),
-            because=[self.loaded.item_ids[row] for row in cited],
+            because=[self.loaded.items[row].id for row in cited],
             paths=[path for path in paths if path],
             cause=cause.phrase if cause else None,
             connection=path_sentence(self.dataset, direct) if direct else None,
@@ -96,15 +96,16 @@ class Explainer:
     def _cause(self, account: Attribution, drivers: dict[int, float]) -> _Cause | None:
         if not drivers or account.sources.get("graph", 0) <= 0:
             return None
+        strongest = max(drivers.values())
         least = LEAST_FACT_SHARE * sum(_speaking_for(account).values())
-        strong = [row for row, value in drivers.items() if value >= LEAST_ITEM_SHARE * max(drivers.values())]
+        strong = [row for row, value in drivers.items() if value >= LEAST_ITEM_SHARE * strongest]
         facts = [fact for fact in account.facts if fact.relation != YEAR and fact.value > least and fact.shared_with]
         # Nearly every pair shares a genre, so one is named only where the graph decides, and after any other fact.
         genre = self.loaded.trained_on.facts.genre_relation
         facts = [fact for fact in facts if fact.relation != genre or _main_source(account) == "graph"]
         for fact in sorted(facts, key=lambda fact: fact.relation == genre):
             entity, type_ = (
-                self.loaded.trained_on.entity_keys[fact.entity],
+                self.loaded.entity_keys[fact.entity],
                 self.loaded.trained_on.relations[fact.relation],
             )
             sharers = [row for row in strong if row in fact.shared_with and self._has(row, type_, entity)]
@@ -167,12 +168,12 @@ class Explainer:
         if relation == YEAR:
             return "its year"
         trained_on = self.loaded.trained_on
-        type_, key = trained_on.relations[relation], trained_on.entity_keys[entity]
+        type_, key = trained_on.relations[relation], self.loaded.entity_keys[entity]
         about = next((each.about_item for each in self.dataset.ontology.relations if each.type == type_), type_.lower())
         return f"{about} {self.index.labels[self.index.row_of[key]] if key in self.index.row_of else 'one now gone'}"
 
     def _titles(self, rows: list[int]) -> str:
-        return _listed([self.dataset.items["name"].iat[self.loaded.places[row]] for row in rows])
+        return _listed([self.loaded.items[row].name for row in rows])
 
 
 def _speaking_for(account: Attribution) -> dict[str, float]:

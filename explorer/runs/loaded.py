@@ -3,6 +3,7 @@
 import threading
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,12 @@ from models.recommenders.base import Recommender
 from models.registry import model_info
 
 MASKS = ("train_mask", "test_mask", "hit_mask")
+
+
+class Item(NamedTuple):
+    id: str
+    key: str
+    name: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,8 +61,20 @@ class Loaded:
     def liked_from(self) -> float:
         return float(self.model.weights.array("scale")[2])
 
+    @cached_property
+    def items(self) -> list[Item]:
+        """By row. Reading one cell from pandas takes longer than explaining it."""
+        names = self.dataset.items["name"].to_numpy(dtype=object)[self.places]
+        return [
+            Item(id_, self.dataset.item_key(id_), name) for id_, name in zip(self.item_ids.tolist(), names, strict=True)
+        ]
+
+    @cached_property
+    def entity_keys(self) -> list[str]:
+        return self.trained_on.entity_keys.tolist()
+
     def key(self, row: int) -> str:
-        return self.dataset.item_key(self.item_ids[row])
+        return self.items[row].key
 
     def row(self, item_id: str) -> int:
         if item_id not in self.item_ids or self.places[row := self.item_ids.get_loc(item_id)] < 0:
