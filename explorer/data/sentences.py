@@ -21,7 +21,7 @@ def sentence(ontology: Ontology, path: Sequence[str], steps: Sequence[Sequence[L
     for here, there, links in zip(path, path[1:], steps, strict=False):
         onward = links[0].head == here
         verbs = dict.fromkeys(verb(ontology, link.type) for link in links if (link.head == here) == onward)
-        said = _listed(list(verbs))
+        said = listed(list(verbs))
         on_item = reached_as == "object" and split_key(here)[0] == ontology.item.label
         if onward and reached_as == "subject":
             sentences[-1] += f" and {names[there]}" if said == last_verb else f" and {said} {names[there]}"
@@ -45,5 +45,5 @@ def verb(ontology: Ontology, type_: str) -> str:
     return next(declared, type_.replace("_", " ").lower())
 
 
-def _listed(words: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+def listed(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

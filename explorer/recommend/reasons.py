@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer.data.links import link_index
-from explorer.data.sentences import path_sentence
+from explorer.data.sentences import listed, path_sentence
 from explorer.recommend.evidence import Evidence
 from explorer.runs.loaded import Loaded
 from models.queries import YEAR, Attribution, Query
@@ -128,7 +128,7 @@ class Explainer:
             return f"The model knows nothing of your taste, so it goes by popularity: {popular}."
         if not cited:
             if self.loaded.model.uses_attributes and self.query.attributes is not None and not self.liked:
-                return f"Chosen from your {_listed(self._attributes_given())}; {popular}."
+                return f"Chosen from your {listed(self._attributes_given())}; {popular}."
             if main == "popularity" and share:
                 return f"Because it is popular: {popular}."
             return f"None of the {ontology.item.plural} you liked speaks for it: it is the best of the rest."
@@ -173,7 +173,7 @@ class Explainer:
         return f"{about} {self.index.labels[self.index.row_of[key]] if key in self.index.row_of else 'one now gone'}"
 
     def _titles(self, rows: list[int]) -> str:
-        return _listed([self.loaded.items[row].name for row in rows])
+        return listed([self.loaded.items[row].name for row in rows])
 
 
 def _speaking_for(account: Attribution) -> dict[str, float]:
@@ -184,10 +184,6 @@ def _speaking_for(account: Attribution) -> dict[str, float]:
 def _main_source(account: Attribution) -> str | None:
     sources = _speaking_for(account)
     return max(sources, key=sources.__getitem__, default=None)
-
-
-def _listed(words: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def _stop(text: str) -> str:
