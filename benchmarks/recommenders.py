@@ -49,8 +49,8 @@ def movielens() -> TrainData:
 
 
 @cache
-def split_of(protocol: str) -> Split:
-    return split_ratings(movielens().interactions, movielens().scale, protocol)
+def split_of(protocol: str, seed: int = 0) -> Split:
+    return split_ratings(movielens().interactions, movielens().scale, protocol, seed)
 
 
 @cache

@@ -1,6 +1,6 @@
 """Test accuracy of the recommenders that are not neural, on MovieLens 1M with credits, at default settings.
 
-python -m benchmarks.shallow_accuracy [defaults] [recbole] [paper] [cold-items] [guests]
+python -m benchmarks.shallow_accuracy [defaults] [recbole] [paper] [cold-items] [cold-splits] [guests]
 """
 
 import sys
@@ -14,7 +14,7 @@ from benchmarks.recommenders import fit, ndcg, ndcg_of_scores, split_of, timed, 
 from models.evaluation.metrics import evaluate
 
 SHALLOW = ["popular", "content", "user-knn", "item-knn", "svd", "nmf", "bpr", "kg-bpr", "ease", "kg-ease"]
-EASE_PENALTIES = (400, 600, 800, 1100, 1500)
+EASE_PENALTIES = (400, 600, 800, 1200)
 
 
 def tested(protocol: str, name: str, **settings: Any) -> tuple[str, float]:
@@ -67,6 +67,19 @@ def cold_items() -> None:
     compared("Among films that nobody has rated", [*rows, tested("cold-items", "kg-bpr", graph="shuffled")])
 
 
+def cold_splits() -> None:
+    """Which films happen to be held out moves the figure a good deal. The order of ratings has no part in it."""
+    rows = []
+    for seed in range(5):
+        split = split_of("cold-items", seed)
+        real, none = (
+            ndcg(fit("kg-ease", split, graph=mode, time_weight=0)[0], split, split.test) for mode in ("real", "none")
+        )
+        rows.append([seed, real, none, real / none])
+    rows.append(["mean", *np.mean(rows, axis=0)[1:].tolist()])
+    print_table("`kg-ease` on unrated films, by split", ["Seed", "With credits", "Genre and year", "Ratio"], rows)
+
+
 def guests() -> None:
     """A tenth of the users are kept out of training. The model does not know their rows, so it takes them as guests."""
     split, rows = split_of("random"), []
@@ -79,7 +92,9 @@ def guests() -> None:
 
 
 def main() -> None:
-    parts = {"defaults": defaults, "recbole": recbole, "paper": paper, "cold-items": cold_items, "guests": guests}
+    parts = {
+        part.__name__.replace("_", "-"): part for part in (defaults, recbole, paper, cold_items, cold_splits, guests)
+    }
     for name in [name for name in sys.argv[1:] if name in parts] or parts:
         parts[name]()
 

@@ -24,7 +24,7 @@ PEERS: dict[str, tuple[str, dict[str, Any]]] = {
     "item-knn": ("KNNBasic", {"min_k": 20, "sim_options": {"name": "cosine", "user_based": False}}),
     "user-knn": ("KNNBasic", {"min_k": 40, "sim_options": {"name": "cosine"}}),
     "svd": ("SVD", {"n_factors": 100, "n_epochs": 40, "lr_all": 0.01, "reg_all": 0.06, "random_state": 0}),
-    "nmf": ("NMF", {"n_factors": 15, "n_epochs": 100, "random_state": 0}),
+    "nmf": ("NMF", {"n_factors": 15, "n_epochs": 150, "reg_pu": 0.04, "reg_qi": 0.04, "random_state": 0}),
 }
 
 

@@ -27,10 +27,12 @@ def train(
     steps_per_epoch: int = 1,
     decay: Callable[[str], float] = lambda name: 0.0,
     prepare: Callable[[], None] = lambda: None,
+    keep_best: bool = True,
 ) -> None:
     """Run the epochs and leave the model with the weights of the best one, or of the last if nothing validates.
 
     `decay` gives a weight's decay by its name. `prepare` derives what scoring needs from the weights as they stand.
+    Without `keep_best`, validation is only reported.
     """
     learned = model.weights.learned()
     size = sum(tensor.nbytes for tensor in learned.values())
@@ -59,9 +61,10 @@ def train(
             if context.validate:
                 prepare()
                 score = context.validate(model)
-            if score is None or score >= best_score:
+            if score is None or not keep_best:
                 model.kept_epoch = number
-            if score is not None and score >= best_score:
+            elif score >= best_score:
+                model.kept_epoch = number
                 best_score, best_weights = score, {name: tensor.clone() for name, tensor in learned.items()}
         context.on_epoch(Epoch(number, model.settings.epochs, mean_loss, score, seconds))
         if stopped:

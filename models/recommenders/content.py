@@ -28,7 +28,7 @@ class Content(AdditiveRecommender):
     abilities = Abilities(new_items=True, graph=True)
 
     def _fit(self, data: TrainData, context: Context) -> None:
-        ItemFacts.keep(self, data, self.settings.evenness)
+        ItemFacts.keep(self, data, by_rarity=True, evenness=self.settings.evenness)
 
     def _sources(self, inputs: Sparse, query: Query, items: torch.Tensor | None) -> dict[str, torch.Tensor]:
         mixes = (block.dense_columns() for _, block in inputs.blocks())

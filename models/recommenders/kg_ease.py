@@ -33,7 +33,7 @@ class KGEASESettings(FactSettings):
     heavy_user_damping: float = setting(0.5, "0 counts all ratings alike, and 1 all users.", 0, 1, sweep=(0, 1))
     lowest_counts: float = setting(0.0, "What the lowest rating counts for, where the highest is 1.", -1, 0.75)
     fact_regularization: float = setting(
-        15.0, "Pull of the user's taste in facts toward zero.", 0.01, 1000, log=True, sweep=(2, 50)
+        30.0, "Pull of the user's taste in facts toward zero.", 0.01, 1000, log=True, sweep=(5, 100)
     )
 
     presets = {"fast": {"time_weight": 0}}  # noqa: RUF012
@@ -61,7 +61,7 @@ class KGEASE(EASE):
 
     def _fit(self, data: TrainData, context: Context) -> None:
         rated, settings = self._place_items(), self.settings
-        facts = ItemFacts.keep(self, data, evenness=0)
+        facts = ItemFacts.keep(self, data, by_rarity=False)
         taste = facts.matrix.values.new_zeros(len(rated), len(rated))
         for share, scale, gram in self._grams(self._read(data.interactions), rated):
             context.stop()  # lets the run be cancelled; there is no earlier epoch to settle for

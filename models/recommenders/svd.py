@@ -13,7 +13,7 @@ _ONES = {"users": -1, "items": -2}
 
 class SVDSettings(RatingSettings):
     dim: int = shared.dim(30)
-    epochs: int = shared.epochs(8)
+    epochs: int = shared.epochs(12)
     regularization: float = regularization(0.06)
 
     presets = {  # noqa: RUF012

@@ -134,11 +134,15 @@ def test_settings_are_read_without_torch():
     subprocess.run([sys.executable, "-c", code + "assert 'torch' not in sys.modules"], cwd=ROOT, check=True)
 
 
-@pytest.mark.parametrize("name", ["bpr", "svd"])
-def test_stopping_keeps_the_best_epoch_so_far(name):
+def test_a_rating_model_keeps_its_last_epoch_however_it_ranks():
+    verdicts = iter([0.3, 0.2, 0.1])
+    assert_same_state(fit("svd", context=Context(validate=lambda model: next(verdicts))), fit("svd"))
+
+
+def test_stopping_keeps_the_best_epoch_so_far():
     verdicts, curve = iter([0.1, 0.3, 0.2, 0.1]), []
     context = Context(on_epoch=curve.append, stop=lambda: len(curve) == 3, validate=lambda model: next(verdicts))
-    stopped = fit(name, context=context, epochs=9)
+    stopped = fit("bpr", context=context, epochs=9)
     assert ([epoch.number for epoch in curve], stopped.kept_epoch) == ([1, 2, 3, 4], 2)
     verdicts = iter([0, 1] + [0] * 7)
-    assert_same_state(stopped, fit(name, context=Context(validate=lambda model: next(verdicts)), epochs=9))
+    assert_same_state(stopped, fit("bpr", context=Context(validate=lambda model: next(verdicts)), epochs=9))

@@ -18,6 +18,7 @@ from models.settings import setting
 
 # A year falls into several overlapping spans, as (length, shift), so that near years are alike.
 _SPANS = ((1, 0), (4, 0), (10, 0), (10, 5))
+_BILLING = 0.25  # how fast a person counts for less down the cast list
 _ENTITY_BITS = 32
 
 
@@ -41,8 +42,8 @@ class ItemFacts:
         return self.matrix.transposed()
 
     @classmethod
-    def keep(cls, model: Recommender, data: TrainData, evenness: float) -> ItemFacts:
-        """A fact weighs more the rarer it is. At an `evenness` of 1 all rows have one length; at 0 they are left."""
+    def keep(cls, model: Recommender, data: TrainData, by_rarity: bool, evenness: float = 0) -> ItemFacts:
+        """`by_rarity` weighs rare facts more. At an `evenness` of 1 all rows have one length; at 0 they are left."""
         self, links = cls(model), data.item_facts().links()
         items, keys, values = self._cells(links, data.item_features().years)
         if not len(keys):
@@ -51,7 +52,7 @@ class ItemFacts:
             model.notes.append("This dataset has no credits, so the model read only the genres and years that it has.")
         # The extra column is never matched, and keeps the matrix from having no width.
         known, counts = np.unique(np.append(keys, np.iinfo(np.int64).max), return_counts=True)
-        rarity = np.log1p(data.n_items / counts) / np.log1p(data.n_items)
+        rarity = np.log1p(data.n_items / counts) / np.log1p(data.n_items) if by_rarity else np.ones(len(known))
         self.weights.keep(fact_keys=known, fact_rarity=rarity, fact_evenness=[float(evenness)])
         self._rows(items, keys, values, data.n_items).store(self.weights, "facts")
         return self
@@ -103,7 +104,7 @@ class ItemFacts:
             (years[dated].astype(np.int64) + shift) // length - ((number + 1) << _ENTITY_BITS)
             for number, (length, shift) in enumerate(_SPANS)
         ]
-        values = [(1.0 + links.order) ** -0.5, np.full(len(dated) * len(_SPANS), len(_SPANS) ** -0.5)]
+        values = [(1.0 + links.order) ** -_BILLING, np.full(len(dated) * len(_SPANS), len(_SPANS) ** -0.5)]
         items = np.concatenate([links.items, np.tile(dated, len(_SPANS))])
         return items, np.concatenate([facts, *spans]), np.concatenate(values)
 

@@ -117,7 +117,8 @@ class RatingFactors(SolvedFactors):
             errors = by_user.dots(weights["users"].detach(), weights["items"].detach()) - by_user.values
             yield errors.square().sum() * unit**2, len(ratings)
 
-        train(self, context, epoch)
+        # Validation measures ranking, which would pick an early and worse epoch for predicting ratings.
+        train(self, context, epoch, keep_best=bool(unrated))
 
     def _targets(self, ratings: Interactions) -> np.ndarray:
         base, unit, _ = self.weights["terms"].tolist()
