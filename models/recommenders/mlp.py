@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from itertools import pairwise
+from typing import Any, cast
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from models.backend import functional, torch
 from models.data import TrainData
 from models.recommenders.base import Abilities
 from models.recommenders.parts.examples import Batch
-from models.recommenders.parts.layers import dense, dense_weights, learn_dense
+from models.recommenders.parts.layers import dense, dense_weights, learn_dense, pair_products
 from models.recommenders.parts.neural import NeuralRecommender
 from models.recommenders.parts.neural_settings import NeuralSettings
 from models.settings import setting
@@ -57,7 +58,7 @@ class MLP(NeuralRecommender):
             learn_dense(weights, f"layer{number}", inputs, outputs, 2**0.5)
 
     def _floats_per_pair(self) -> int:
-        return 6 * self.settings.width
+        return 16 + 4 * self.settings.product
 
     def _user_tower(self, inputs: list[torch.Tensor]) -> torch.Tensor:
         return dense(self.weights, "user_half", *inputs)
@@ -72,21 +73,38 @@ class MLP(NeuralRecommender):
         """A tower's outputs for the first layer, and those for the dot product."""
         return [part.contiguous() for part in outputs.tensor_split([self.settings.width], 1)]
 
-    def _pairs(self, users: torch.Tensor, items: torch.Tensor, batch: Batch) -> torch.Tensor:
+    def _head_loss(self, users: torch.Tensor, items: torch.Tensor, batch: Batch) -> torch.Tensor:
+        """Gradients are taken block by block: a whole batch's activations cost more to allocate than to compute."""
         (users, user_factors), (items, item_factors) = self._halves(users), self._halves(items)
-        theirs, layers = users.index_select(0, batch.rows), self._later_layers()
-        logits = torch.stack([_through(items.index_select(0, some).add_(theirs), layers) for some in batch.columns])
-        return logits + super()._pairs(user_factors, item_factors, batch) if self.settings.product else logits
+        products = pair_products(user_factors, item_factors, batch.rows, batch.columns) + self.weights["offset"]
+        later = [tensor for layer in self._later_layers() for tensor in layer]
+        own = [tensor.detach().requires_grad_() for tensor in later]
+        of_users, of_items, of_products = map(torch.zeros_like, (users, items, products.flatten()))
+        pairs = (batch.rows.expand_as(products), batch.columns, products.detach(), batch.targets, batch.importance)
+        blocks = (each.flatten().split(_block_size(users)) for each in (*pairs, of_products))
+        total = users.new_zeros(())
+        for rows, columns, added, targets, importance, of_added in zip(*blocks, strict=True):
+            first = items.detach().index_select(0, columns).add_(users.detach().index_select(0, rows)).relu_()
+            logits = _through(first.requires_grad_(), list(zip(own[::2], own[1::2], strict=True)))
+            loss = self._errors(logits + added.requires_grad_(), targets) @ importance
+            loss.backward()
+            of_first = torch.ops.aten.threshold_backward(first.grad, first.detach(), 0)
+            of_users.index_add_(0, rows, of_first)
+            of_items.index_add_(0, columns, of_first)
+            of_added.copy_(cast("torch.Tensor", added.grad))
+            total += loss.detach()
+        gradients = [of_users, of_items, of_products, *(tensor.grad for tensor in own)]
+        return _with_gradients(total, [users, items, products, *later], gradients)
 
     def _grid(self, users: torch.Tensor, items: torch.Tensor) -> torch.Tensor:
         (users, user_factors), (items, item_factors) = self._halves(users), self._halves(items)
         logits, layers = user_factors @ item_factors.T, self._later_layers()
-        pairs = _CUDA_PAIRS if users.is_cuda else _CPU_PAIRS
+        pairs = _block_size(users)
         tall = max(1, pairs // max(len(items), 1))
         for top in range(0, len(users), tall):
             for left in range(0, len(items), pairs):
                 first = users[top : top + tall, None] + items[left : left + pairs]
-                block = _through(first.flatten(0, 1), layers)
+                block = _through(first.flatten(0, 1).relu_(), layers)
                 logits[top : top + tall, left : left + pairs] += block.view(first.shape[:2])
         return logits
 
@@ -95,8 +113,21 @@ class MLP(NeuralRecommender):
         return {"items": self._outputs(None).numpy(force=True)}
 
 
+def _block_size(beside: torch.Tensor) -> int:
+    return _CUDA_PAIRS if beside.is_cuda else _CPU_PAIRS
+
+
 def _through(values: torch.Tensor, layers: list[tuple[torch.Tensor, torch.Tensor]]) -> torch.Tensor:
-    """From the first layer's sums, which it overwrites, to the logits."""
-    for matrix, bias in layers:
-        values = functional.linear(values.relu_(), matrix, bias)
-    return values[:, 0]
+    """From the first layer's outputs to the logits."""
+    for matrix, bias in layers[:-1]:
+        values = functional.linear(values, matrix, bias).relu_()
+    matrix, bias = layers[-1]
+    return torch.addmv(bias, values, matrix[0])
+
+
+def _with_gradients(value: torch.Tensor, inputs: list[torch.Tensor], gradients: list[Any]) -> torch.Tensor:
+    """A loss of this value, whose backward pass hands each input its gradient."""
+    linear = torch.stack(
+        [each.flatten() @ gradient.flatten() for each, gradient in zip(inputs, gradients, strict=True)]
+    )
+    return value + (linear - linear.detach()).sum()

@@ -174,6 +174,23 @@ def test_the_title_network_is_a_convolution():
     torch.testing.assert_close(title_vectors(model.weights, words), expected)
 
 
+@pytest.mark.parametrize("case", ["kg-nn", "kg-nn as in the paper"])
+def test_gradients_taken_in_blocks_are_those_of_the_formula(monkeypatch, case):
+    monkeypatch.setattr(mlp, "_CPU_PAIRS", 3)
+    model = model_of(case)
+    model = model.from_state(model.settings, model.state())
+    names = ["user_ids", "item_ids", "attributes", "genres", "years", "graph_columns"]
+    names += [name for name in model.weights if name.endswith((".weight", ".bias"))]
+    learned = [model.weights[name].requires_grad_() for name in names]
+    batch = model._examples(model._read(world().interactions)).batch(torch.arange(0, 35, 5))
+    users, items = batch.users[batch.rows].tolist(), batch.items[batch.columns].tolist()
+    logits = torch.stack([kg_nn_logit(model, *pair) for drawn in items for pair in zip(users, drawn, strict=True)])
+    chances, targets = (logits + model.weights["offset"]).sigmoid(), batch.targets.flatten()
+    loss = -(targets * chances.log() + (1 - targets) * (1 - chances).log()) @ batch.importance.flatten()
+    found, expected = (torch.autograd.grad(each, learned) for each in (model.loss(batch), loss))
+    torch.testing.assert_close(found, expected, atol=1e-4, rtol=1e-3)
+
+
 @pytest.mark.parametrize("pairs", [1, 7, 100])
 def test_scores_do_not_depend_on_the_block_size(monkeypatch, pairs):
     whole = model_of("kg-nn").score(ask(range(5)))

@@ -58,9 +58,10 @@ class NeuralRecommender(FactorRecommender):
     def _graph_vectors(self, items: torch.Tensor) -> torch.Tensor:
         return self.weights.rows("graph_vectors", items)
 
-    def _pairs(self, users: torch.Tensor, items: torch.Tensor, batch: Batch) -> torch.Tensor:
-        """The head, for a batch's pairs."""
-        return pair_products(users, items, batch.rows, batch.columns)
+    def _head_loss(self, users: torch.Tensor, items: torch.Tensor, batch: Batch) -> torch.Tensor:
+        """The head and its summed loss, for a batch's pairs."""
+        logits = pair_products(users, items, batch.rows, batch.columns) + self.weights["offset"]
+        return (self._errors(logits, batch.targets) * batch.importance).sum()
 
     def _grid(self, users: torch.Tensor, items: torch.Tensor) -> torch.Tensor:
         """The head, for each user with each item."""
@@ -117,8 +118,7 @@ class NeuralRecommender(FactorRecommender):
         items = self._training_items(batch.items)
         if "graph_vectors" in weights:
             items = self._with_graph(items, self._graph_vectors(batch.items))
-        logits = self._pairs(self._users(ids, codes), items, batch) + weights["offset"]
-        return (self._errors(logits, batch.targets) * batch.importance).sum()
+        return self._head_loss(self._users(ids, codes), items, batch)
 
     def _errors(self, logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
         """Eq. 24-25."""
