@@ -19,8 +19,8 @@ from models.settings import setting
 
 _NARROWEST = 16
 _CPU_PAIRS, _CUDA_PAIRS = 1 << 12, 1 << 20  # scored at once: on the CPU, few enough to stay in its cache
-PAPER = {"dim": 100, "layers": 7, "width": 256, "negatives": 0, "batch_size": 512, "by_user": False, "epochs": 5}
-PAPER |= {"optimizer": "adam-fixed", "learning_rate": 0.005, "weight_decay": 0, "dropout": 0}
+PAPER: dict[str, Any] = {"dim": 100, "layers": 7, "width": 256, "negatives": 0, "batch_size": 512, "by_user": False}
+PAPER |= {"epochs": 5, "optimizer": "adam-fixed", "learning_rate": 0.005, "weight_decay": 0, "dropout": 0}
 PAPER |= {"hide_users": 0, "hide_items": 0, "balance": 0, "product": 0}
 
 
