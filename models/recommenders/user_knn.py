@@ -18,7 +18,7 @@ class UserKNN(NeighbourRecommender):
     """score(u, j) = the mean of cos(u, v) r_vj over u's nearest users v, who are found when u asks."""
 
     Settings = UserKNNSettings
-    method = "each item's part in the likeness to the nearest users"
+    method = "leave one out, with the rest of the score shared equally"
 
     def _fit(self, data: TrainData, context: Context) -> None:
         ratings = self._inputs(data.interactions)
@@ -40,14 +40,20 @@ class UserKNN(NeighbourRecommender):
             scores[rows] = raters.times(votes).T
         return {"taste": scores}
 
-    def _terms(self, inputs: Sparse, query: Query, items: torch.Tensor) -> torch.Tensor:
+    def _by_history(self, inputs: Sparse, query: Query, items: torch.Tensor) -> torch.Tensor:
+        """An item counts mostly by deciding who the neighbours are, so they are found again without each one."""
         (by_user, by_item), lengths = self._matrices(), self.weights["lengths"]
-        cosines, nearest = (
-            part[0] for part in self._nearest(inputs, by_user, lengths, self.weights.tensor(query.users))
-        )
-        divisors = (inputs.lengths() * lengths[nearest] + self.settings.shrinkage) * len(nearest)
-        votes = torch.zeros_like(lengths).index_put_((nearest,), (cosines > 0) / divisors)
-        return by_item.take(inputs.columns).times(votes[:, None] * by_item.take(items).dense_columns())
+        score, ratings = self._sources(inputs, query, items)["taste"], by_item.take(items).dense_columns()
+        overlaps, size = by_user.times(inputs.dense_columns()).T, inputs.values.square().sum()
+        falls = score.repeat(len(inputs.values), 1)
+        for rows, raters in by_item.take(inputs.columns).blocks():
+            left_out = inputs.values[rows, None]
+            divisors = (size - left_out.square()).clamp(min=1e-6).sqrt() * lengths + self.settings.shrinkage
+            cosines = (overlaps - left_out * raters.dense_columns().T) / divisors
+            cosines[:, self.weights.tensor(query.users[query.users >= 0])] = 0
+            cosines, nearest = cosines.topk(min(self.settings.neighbours, len(by_user)), sorted=False)
+            falls[rows] -= (cosines.clamp(min=0)[:, :, None] * ratings[nearest]).mean(1)
+        return falls + (score - falls.sum(0)) / len(falls)
 
     def _add_items(self, new: NewItems) -> None:
         offsets = self.weights["by_item.offsets"]

@@ -202,9 +202,9 @@ def test_rating_factors_reach_a_minimum_of_eq_3(name, unrated):
     assert_allclose(model.score(guest)[:, :RATED], model.score(ask([6]))[:, :RATED], atol=0.01)
 
 
-@pytest.mark.parametrize("name", ["bpr", "svd", "nmf"])
+@pytest.mark.parametrize("name", ["bpr", "svd", "nmf", "user-knn"])
 def test_influences_track_really_leaving_a_rating_out(name):
-    model, query = trained(name), ask([6])
+    model, query = fit(name, neighbours=7) if name == "user-knn" else trained(name), ask([6])
     account = model.attribute(query, [20])[0]
     falls = [account.score - model.score(query.edited(remove=[item]), [20])[0, 0] for item in account.history]
     assert np.corrcoef(account.by_history, falls)[0, 1] > 0.97

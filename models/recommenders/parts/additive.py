@@ -32,6 +32,9 @@ class AdditiveRecommender(Recommender):
         """For one history, what a value of 1 for each of its items adds to each score."""
         raise NotImplementedError
 
+    def _by_history(self, inputs: Sparse, query: Query, items: torch.Tensor) -> torch.Tensor:
+        return inputs.values[:, None] * self._terms(inputs, query, items)
+
     def _facts(self, inputs: Sparse, query: Query, items: torch.Tensor) -> list[list[FactPart]]:
         return []
 
@@ -49,6 +52,5 @@ class AdditiveRecommender(Recommender):
         inputs = self._inputs(query.history)
         sources = {name: part[0] for name, part in self._sources(inputs, query, items).items()}
         sources["popularity"] = _TIE_BREAK * self.weights["liked_share"][items]
-        terms = inputs.values[:, None] * self._terms(inputs, query, items)
-        history = inputs.columns.numpy(force=True)
+        history, terms = inputs.columns.numpy(force=True), self._by_history(inputs, query, items)
         return Parts(self.method, True, sources, history, terms, self._facts(inputs, query, items))
