@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Any, Literal
 
 from models import settings as shared
 from models.backend import torch
@@ -27,7 +27,8 @@ class Descent:
     """Takes a gradient row by row. Plain SGD applies it at once; for Adam it is summed for the training loop."""
 
     def __init__(self, weights: Weights, settings: EmbeddingSettings) -> None:
-        self.weights, self.settings = weights, settings
+        self.weights = weights
+        self.settings: Any = settings  # each loss reads its own model's
         self.at_once = settings.optimizer == "sgd"
         self.sums = {} if self.at_once else {name: torch.zeros_like(table) for name, table in weights.learned().items()}
 

@@ -39,7 +39,7 @@ class NeighbourLoss:
     def __init__(self, facts: Facts, weights: Weights, dim: int, cap: int, mean: bool) -> None:
         counts = np.concatenate([facts.degrees(), np.bincount(facts.relations, minlength=facts.n_relations)])
         self.nodes, self.turns = map(weights.tensor, huffman_paths(counts))
-        weights.learn("tree", np.count_nonzero(counts) - 1, dim)
+        weights.learn("tree", int(np.count_nonzero(counts)) - 1, dim)
         triples = weights.tensor(facts.triples())[weights.shuffled(len(facts))]
         self.heads, self.relations, _ = triples[triples[:, 2].argsort(stable=True)].T.contiguous()
         self.sizes = weights.tensor(np.bincount(facts.tails, minlength=facts.n_entities))

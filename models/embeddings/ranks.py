@@ -68,7 +68,7 @@ class Ranker:
 
 
 def _per_question(raw: np.ndarray, filtered: np.ndarray) -> dict[str, np.ndarray]:
-    values = {}
+    values: dict[str, np.ndarray] = {}
     for prefix, ranks in (("", filtered), ("raw_", raw)):
         values |= {f"{prefix}mrr": 1 / ranks, f"{prefix}mean_rank": ranks}
         values |= {f"{prefix}hits@{k}": (ranks <= k).astype(float) for k in (1, 3, 10)}

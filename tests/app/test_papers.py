@@ -41,7 +41,11 @@ def figures(info, study):
     return [each.rows for each in study.results(info)]
 
 
-def test_quick_mode_fills_every_cell_of_every_table(camps):
+def test_quick_mode_fills_every_cell_of_every_table(home, tmp_path):
+    sample = two_camps()
+    # A held-out credit can be ranked only if its film has another.
+    sample["credits"] += [(f"m{n // 3}", "actor", f"a{n % 14}", f"Actor {n % 14}") for n in range(120)]
+    camps = import_tables(tmp_path, "camps", **sample)
     printed = reelgraph_json("reproduce", "--quick")
     numbers = sorted(table["name"].rpartition("-")[2] for table in printed["tables"])
     assert numbers == sorted(["2", "4", "5", "6", "7", "8", "11", "12", "15", "graph"])

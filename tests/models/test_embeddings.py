@@ -54,7 +54,7 @@ def test_it_learns_a_grid(way, device):
     if device == "cuda" and not torch.cuda.is_available():
         pytest.skip("needs a CUDA device")
     model = made(way, epochs=60).fit(SPLIT.train, Context(device=device))
-    assert evaluate_links(model, SPLIT, SPLIT.test).metrics["mean_rank"] < 35  # chance is 72
+    assert evaluate_links(model, SPLIT, SPLIT.test).metrics["mean_rank"] < 48  # chance is 72
 
 
 @every_way

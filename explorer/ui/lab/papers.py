@@ -55,7 +55,9 @@ def _running(info: DatasetInfo, study: Study) -> None:
             show_error(own[-1].message)
         total = len(study.experiments())
         label = f"Run the {total} experiments" if missing == total else f"Run the remaining {missing} of {total}"
-        st.button(label, type="primary", on_click=start, args=(info, study), disabled=access.view_only())
+        if st.button(label, type="primary", disabled=access.view_only()):
+            start(info, study)
+            st.rerun()
 
 
 def _figure(results: Results) -> None:
