@@ -3,7 +3,6 @@
 import os
 import random
 import sys
-import time
 from dataclasses import replace
 from itertools import pairwise
 
@@ -53,11 +52,10 @@ def removals(loaded: Loaded, query: Query, card: Card, seeded: random.Random) ->
 
 def on_movielens(info: DatasetInfo, model: str) -> tuple[list[object], set[frozenset[str]]]:
     run, seeded = train_or_reuse(info, Request.of(model)), random.Random(0)
-    loaded, steps, strays, gaps, wins, shares, seconds = load(info, run), set(), 0, [], [], [], []
+    loaded, steps, strays, gaps, wins, shares = load(info, run), set(), 0, [], [], []
     for user in seeded.sample(store.load(info).users["id"].tolist(), USERS):
-        query, started = ask(loaded, Profile(user))[0], time.perf_counter()
+        query = ask(loaded, Profile(user))[0]
         listing = recommending.recommend(info, run, Profile(user))
-        seconds.append(time.perf_counter() - started)
         shares.append(listing.graph_share)
         for card in listing.cards + listing.unrated:
             strays += len(set(card.reason.because) - set(loaded.item_ids[query.history.items]))
@@ -71,7 +69,7 @@ def on_movielens(info: DatasetInfo, model: str) -> tuple[list[object], set[froze
             wins.append(cited < others)
     faithful = f"{np.mean(wins):.1%} of {len(wins)}" if wins else "cites nothing"
     largest = f"{max(gaps):.0e}" if gaps else "not additive"
-    return [model, strays, largest, faithful, f"{np.mean(shares):.0%}", round(1000 * np.median(seconds))], steps
+    return [model, strays, largest, faithful, f"{np.mean(shares):.0%}"], steps
 
 
 def by_retraining(info: DatasetInfo, model: str) -> str:
@@ -106,7 +104,7 @@ def main(*models: str) -> None:
         steps |= own_steps
         print(*rows[-1], sep=" | ", file=sys.stderr)
     columns = ["Model", "Cited but not in the history", "Largest gap between parts and score", "Faithful"]
-    columns += ["Cards with a cause in the graph", "An explained list, ms", "Faithful after retraining"]
+    columns += ["Cards with a cause in the graph", "Faithful after retraining"]
     print_table(f"Reasons for {USERS} users of MovieLens 1M", columns, rows)
     print(f"\nThe paths have {len(steps):,} steps; the database has {links_in_the_database(movielens, steps):,}.")
 

@@ -56,7 +56,7 @@ def recommend(
         with progress_bar() as show:
             for profile in profiles:
                 show("Scoring", len(lists) / len(profiles))
-                cards = recommending.recommend(info, chosen, profile, options, count, explain=explain).cards
+                cards = recommending.recommend(info, chosen, profile, options, count, explain=explain or as_json).cards
                 lists[profile.user] = [_entry(info, card) for card in cards]
     print_json([{"user": user, "items": items} for user, items in lists.items()]) if as_json else _print(lists, count)
 

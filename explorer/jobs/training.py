@@ -25,12 +25,14 @@ def prepare(reporter: Reporter, version: str) -> dict[str, Any]:
     """Makes whichever of an embedding, its map and a recommender the dataset lacks."""
     info, watcher = dataset_of(reporter, version), training.Watcher(reporter)
     recommender = Request.of(training.DEFAULT_RECOMMENDER)
-    kinds = {run.request.is_embedding for run in store.list_runs(info)}
-    if info.counts["facts"] and True not in kinds:
+    stored = store.list_runs(info)
+    if info.counts["facts"] and not any(run.request.is_embedding for run in stored):
         request = training.embedding_request(info, recommender) or Request.of("transe", protocol="none")
         embedding = training.train(info, request, watcher.of_embedding())
         queue.submit("map", "UMAP", info.id, {"version": version, "view": asdict(View(embedding.id))}, start=False)
-    if info.counts["ratings"] and False not in kinds:
+    # Without facts, the map needs the recommender's own vectors.
+    serving = [run for run in stored if not run.request.is_embedding and (run.has_vectors or info.counts["facts"])]
+    if info.counts["ratings"] and not serving:
         training.train(info, recommender, watcher)
     return {}
 

@@ -39,12 +39,15 @@ def choose(
 ) -> str:
     """A selectbox, radio or the like, over values with their labels. The address holds the value, not the label."""
     value = next(each for each in (recall(name), default, *options) if each is not None and each in options)
-    binding = showing(f"choice-{name}", value, lambda chosen: remember(name, chosen))
+    # The browser knows an option by its label, so a widget whose option was renamed would lose it.
+    renamed = st.session_state.get(f"labels of {name}", options).get(value, options[value]) != options[value]
+    st.session_state[f"labels of {name}"] = options
+    binding = showing(f"choice-{name}", value, lambda chosen: remember(name, chosen), anew=renamed)
     widget(label, list(options), format_func=options.get, **binding, **more)
     return value
 
 
-def showing(name: str, value: object, on_change: Callable[[Any], object]) -> dict[str, Any]:
+def showing(name: str, value: object, on_change: Callable[[Any], object], *, anew: bool = False) -> dict[str, Any]:
     """The key and callback for a widget that shows a value kept elsewhere, and reports the reader's changes.
 
     When the value changes from elsewhere, the widget is replaced and the old one is no longer heard. A page that
@@ -52,7 +55,7 @@ def showing(name: str, value: object, on_change: Callable[[Any], object]) -> dic
     """
     state = st.session_state
     generations = state.setdefault("generations", {})
-    if state.get(f"{name}-{generations.setdefault(name, 0)}", value) != value:
+    if state.get(f"{name}-{generations.setdefault(name, 0)}", value) != value or anew:
         generations[name] += 1
     generation = generations[name]
     key = f"{name}-{generation}"

@@ -51,7 +51,7 @@ def test_the_loop_from_slider_to_graph(tab, app, browser):
     tab.keyboard.press("Enter")
     expect(tab.get_by_test_id("stDataFrame").first).to_contain_text("**Mine** <b>")
     press(tab, "Star")
-    expect(tab.get_by_test_id("stDataFrame").first).to_contain_text("★")
+    expect(tab.get_by_test_id("stDataFrame").first).to_contain_text("★ **Mine**")
 
     open_page(tab, "Map")
     assert re.search(rf"vectors=bpr-\w+{title[-4:]}", tab.url)
@@ -78,7 +78,7 @@ def test_auto_drops_the_job_that_it_supersedes_and_all_is_as_it_was_left(tab, ap
     wait_for(lambda: curve_points(tab))
     tab.get_by_text("fast", exact=True).click()
     expect(tab.locator(".st-key-result h3")).to_have_text(re.compile("^BPR"))
-    nudge(tab, "Dimensions", -3)
+    nudge(tab, "Dimensions", -1)
     expect(tab.get_by_text(re.compile(r"Dimensions \d+ → \d+\. (Within noise|Better|Worse)"))).to_be_visible()
     assert stored() == before + 2
     canvas.pick(tab, "User", "73")

@@ -109,7 +109,7 @@ def number_text(value: Any) -> str:
 
 def _control(info: DatasetInfo, model: str, setting: SettingInfo, values: dict[str, Any]) -> None:
     value = values[setting.name]
-    common = {"help": plain(setting.help)} | selection.showing(
+    common: dict[str, Any] = {"help": plain(setting.help)} | selection.showing(
         f"setting-{model}-{setting.name}",
         AUTO if value is None else value,
         lambda moved: set_sliders(model, settings_of(model) | {setting.name: moved}),
@@ -130,7 +130,12 @@ def _control(info: DatasetInfo, model: str, setting: SettingInfo, values: dict[s
         near = {info.liked_from * share for share in (0.25, 0.5, 0.75, 0.875, 1, 1.125, 1.25)} | {
             value or info.liked_from
         }
-        st.select_slider(label, [AUTO, *sorted(near)] + [value] * (value == 0), format_func=number_text, **common)
+        st.select_slider(
+            label,
+            [AUTO, *sorted(each for each in near if each <= (setting.high or 0))] + [value] * (value == 0),
+            format_func=number_text,
+            **common,
+        )
     else:
         st.select_slider(label, [*auto, *stops(setting, value, setting.default)], format_func=number_text, **common)
 

@@ -111,7 +111,7 @@ def _overlay(sheet: Sheet, overlay: Overlay, selects: bool) -> dict[str, Any]:
     if is_flat:
         layout |= axes | {"dragmode": "lasso" if selects else "pan"}
     else:
-        layout["scene"] = axes | {"camera": {"eye": {"x": 0.85, "y": 0.85, "z": 0.55}}}
+        layout["scene"] = axes | {"camera": {"eye": {"x": 1.1, "y": 1.1, "z": 0.7}}}
     return {"traces": traces, "layout": layout, "opacity": 0.35 if is_busy else 0.85}
 
 
