@@ -1,14 +1,18 @@
 PYTHON ?= $(if $(filter Windows_NT,$(OS)),py -3,python3)
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+PYTEST := $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run test lint bench screenshots
+.PHONY: run test test-long lint bench screenshots
 
 run: $(VENV)/installed
 	$(BIN)/python -m explorer $(ARGS)
 
 test: $(VENV)/installed-dev
-	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(PYTEST) -m "not long" $(ARGS)
+
+test-long: $(VENV)/installed-dev
+	$(PYTEST) -m long $(ARGS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

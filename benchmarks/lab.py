@@ -32,6 +32,18 @@ RESULT = "document.querySelector('.st-key-result h3')?.textContent"
 CARDS = "document.querySelector('.st-key-list .rg-cards')?.textContent"
 
 
+def drag_one_stop(tab: Page) -> None:
+    """With the mouse: Streamlit waits for more keys before it reports a slider that was moved by keyboard."""
+    slider = driving.slider(tab, "Graph weight")
+    slider.scroll_into_view_if_needed()
+    thumb = slider.locator("xpath=../..").bounding_box()
+    x, y = thumb["x"] + thumb["width"] / 2, thumb["y"] + thumb["height"] / 2
+    tab.mouse.move(x, y)
+    tab.mouse.down()
+    tab.mouse.move(x + 7, y)
+    tab.mouse.up()
+
+
 def retrain_times(tab: Page, url: str, info: DatasetInfo, base: Run) -> tuple[float, float]:
     """Median seconds from letting go of a slider to the first point of the curve, and to the finished run."""
     for run in runs.list_runs(info):
@@ -45,9 +57,7 @@ def retrain_times(tab: Page, url: str, info: DatasetInfo, base: Run) -> tuple[fl
     for _ in range(RETRAINS + 1):
         driving.settle(tab)
         shown = json.dumps(tab.evaluate(RESULT))
-        first = timed(
-            tab, lambda: driving.nudge(tab, "Graph weight", 1), f"{LIVE_CURVE} || ({RESULT} ?? {shown}) !== {shown}"
-        )
+        first = timed(tab, lambda: drag_one_stop(tab), f"{LIVE_CURVE} || ({RESULT} ?? {shown}) !== {shown}")
         ended = tab.wait_for_function(f"({RESULT} ?? {shown}) !== {shown} && performance.now() - gestureAt")
         times.append((first, ended.json_value()))
     first, whole = np.median(times[1:], axis=0) / 1000

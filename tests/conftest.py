@@ -16,6 +16,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests on the real data sets are long, and so is a second walk through a page, on Neo4j."""
+    for item in items:
+        if "shared_data" in item.fixturenames or ("tab" in item.fixturenames and item.name.endswith("[neo4j]")):
+            item.add_marker(pytest.mark.long)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def away_from_the_user(tmp_path_factory):
     """No test sees the user's workspace or database, or a real service. Tests without `home` share a workspace."""

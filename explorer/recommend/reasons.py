@@ -14,7 +14,7 @@ from models.queries import YEAR, Attribution, Query
 CITED = 3
 PARTS_SHOWN = 4
 # A fact is called a cause only if it makes this share of all that speaks for the item,
-LEAST_FACT_SHARE = 0.02
+LEAST_FACT_SHARE = 0.01
 # and a liked item that has the fact too adds this much, next to the liked item that adds most.
 LEAST_ITEM_SHARE = 0.3
 
@@ -32,7 +32,9 @@ class Reason:
     """A fact that joins the two, but that is not why the model chose the item."""
     sources: dict[str, float]
     history: list[tuple[str, float]]
-    """The history items that add most and take most, by name, then all the others together."""
+    """The history items that add most and take most, by name."""
+    other_history: tuple[int, float]
+    """How many others there are, and what they add together."""
     facts: list[tuple[str, float]]
     method: str
     exact: bool
@@ -80,6 +82,7 @@ class Explainer:
             if cause
             else next(filter(None, (self.evidence.direct(self.loaded.key(row), item) for row in cited)), None)
         )
+        shown = self._history_parts(account, cited)
         return Reason(
             text=self._sentence(account, cited, cause, sharers),
             because=[self.loaded.items[row].id for row in cited],
@@ -87,7 +90,11 @@ class Explainer:
             cause=cause.phrase if cause else None,
             connection=path_sentence(self.dataset, direct) if direct else None,
             sources=account.sources,
-            history=self._history_parts(account, cited),
+            history=shown,
+            other_history=(
+                len(account.history) - len(shown),
+                float(account.by_history.sum()) - sum(value for _, value in shown),
+            ),
             facts=[(self._phrase(fact.relation, fact.entity), fact.value) for fact in account.facts if fact.value],
             method=account.method,
             exact=account.exact,
@@ -159,10 +166,7 @@ class Explainer:
         named = np.flatnonzero(np.isin(account.history, cited))
         strongest = [at for at in here[values[here] > 0][:PARTS_SHOWN] if at not in named][: PARTS_SHOWN - len(named)]
         shown = sorted([*named, *strongest, *here[values[here] < 0][-PARTS_SHOWN // 2 :]])
-        parts = [(self.index.labels[self.loaded.places[account.history[at]]], float(values[at])) for at in shown]
-        if others := len(values) - len(shown):
-            parts.append((f"{others:,} more", float(values.sum() - values[shown].sum())))
-        return parts
+        return [(self.index.labels[self.loaded.places[account.history[at]]], float(values[at])) for at in shown]
 
     def _phrase(self, relation: int, entity: int) -> str:
         if relation == YEAR:

@@ -53,8 +53,10 @@ def show_parts(info: DatasetInfo, card: Card, *, key: str) -> None:
         f"By your own {items}": reason.history,
         "By its facts in the graph": facts,
     }
+    count, total = reason.other_history
+    rest = f"{count:,} more of your {items} add {total:+.3f} together. " if count else ""
     sums = f"The sources add up to the score, {card.score:.3f}." if reason.exact else "The parts are estimates."
-    show_markup(macros().bars(sections, f"{sums} Method: {reason.method}."), key)
+    show_markup(macros().bars(sections, f"{rest}{sums} Method: {reason.method}."), key)
 
 
 def grid(

@@ -41,6 +41,7 @@ def figures(info, study):
     return [each.rows for each in study.results(info)]
 
 
+@pytest.mark.long
 def test_quick_mode_fills_every_cell_of_every_table(home, tmp_path):
     sample = two_camps()
     # A held-out credit can be ranked only if its film has another.
@@ -76,6 +77,7 @@ def test_a_figure_is_what_training_the_model_gives_and_seeds_differ(camps):
     assert by_seed[1] != by_seed[0]
 
 
+@pytest.mark.long
 def test_a_killed_run_resumes_in_two_processes_and_gives_the_same_figures(camps, tmp_path):
     study, arguments = Study(["4"], quick=True, seeds=3), ["reproduce", "4", "--quick", "--seeds=3", "--dataset=camps"]
     with subprocess.Popen([*COMMAND, *arguments], cwd=ROOT, stdout=subprocess.DEVNULL) as process:

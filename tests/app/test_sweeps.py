@@ -46,6 +46,7 @@ def test_a_sweep_that_cannot_work_is_refused(starter, ranges, protocol, message)
         sweeps.run(starter, sweeps.plan(starter, Request.of("bpr", protocol=protocol), ranges, 3), Watcher())
 
 
+@pytest.mark.long
 def test_a_cluster_finishes_a_sweep_after_losing_a_worker(home, tmp_path):
     info, port = import_tables(tmp_path, "camps", **two_camps()), free_port()
     address, elsewhere = f"tcp://127.0.0.1:{port}", tmp_path / "elsewhere"

@@ -32,6 +32,7 @@ def walk_the_story(tab):
     return titles
 
 
+@pytest.mark.long
 def test_a_story_travels_in_a_pack_and_is_shared_view_only(tab, app, app_home, home, tmp_path):
     there = {"REELGRAPH_HOME": str(app_home)}
     run = reelgraph_json("train", "kg-bpr", "--dataset", "starter", env=there)["run"]

@@ -123,6 +123,7 @@ def fingerprints():
     return found
 
 
+@pytest.mark.long
 def test_a_fresh_process_repeats_every_run():
     code = "from tests.models.test_training_cases import fingerprints; print(*fingerprints(), sep='\\n')"
     printed = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True, check=True).stdout

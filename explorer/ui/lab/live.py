@@ -1,5 +1,8 @@
 """Starting a run from the Train page, and watching the queue."""
 
+import time
+from collections.abc import Callable
+
 import streamlit as st
 
 from explorer.actions import jobs, runs, training
@@ -13,6 +16,8 @@ from explorer.ui.shell import show_error
 from explorer.ui.text import plain
 
 KINDS = ("prepare", "train", "refit", "sweep", "reproduce")
+# Each redraw takes processor time from the training.
+REDRAW_SECONDS = 0.5
 
 
 def start_controls(info: DatasetInfo, request: Request) -> None:
@@ -42,7 +47,8 @@ def follow_queue(info: DatasetInfo) -> bool:
     # A reloaded or second tab follows a job that it did not start.
     if active and not state.get("job") and "requested" not in state:
         state["job"] = active[-1].id
-    job = jobs.watch(state["job"]) if state.get("job") else None
+    # A quick run's first point is drawn with the page, instead of a redraw later.
+    job = _await(state["job"], lambda job: bool(job.live.get("curve"))) if state.get("job") else None
     if job and job.active:
         _live(info, job.id, shown_runs(info)[0])
         return True
@@ -79,7 +85,7 @@ def _show(run: Run) -> None:
         selection.remember("vectors", run.id)
 
 
-@st.fragment(run_every=0.2)
+@st.fragment(run_every=REDRAW_SECONDS)
 def _live(info: DatasetInfo, own_id: str, last: Run | None) -> None:
     active = [job for job in jobs.list_jobs(info.id, *KINDS) if job.active]
     if own_id not in {job.id for job in active}:
@@ -98,6 +104,18 @@ def _live(info: DatasetInfo, own_id: str, last: Run | None) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(plain(f"Waiting: {job.title}"), width="content")
             st.button("Remove", key=f"remove-{job.id}", type="tertiary", on_click=jobs.cancel, args=(job.id,))
+    if first.id == own_id and (first.fraction or 0) > 0.8:
+        ending = _await(own_id, lambda job: False)
+        if ending is None or not ending.active:
+            st.rerun()
+
+
+def _await(job_id: str, ready: Callable[[Job], bool]) -> Job | None:
+    """The job once it is ready or has ended, or as it is just before the next redraw is due."""
+    deadline = time.monotonic() + 0.9 * REDRAW_SECONDS
+    while (job := jobs.watch(job_id)) and job.active and not ready(job) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return job
 
 
 def _duration(seconds: float) -> str:
