@@ -1,10 +1,10 @@
 """What is in this dataset, and how do I bring my own?"""
 
 import streamlit as st
-from explorer.ui.neo4j_form import connection_form
 
 from explorer.actions import access
 from explorer.ui.data import activity, credits, exports, growing, importing, overview
+from explorer.ui.neo4j_form import connection_form
 from explorer.ui.shell import errors_shown, page
 
 SECTIONS = {
