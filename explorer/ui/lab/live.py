@@ -7,6 +7,7 @@ import streamlit as st
 
 from explorer.actions import jobs, runs, training
 from explorer.data.store import DatasetInfo
+from explorer.jobs import kinds
 from explorer.jobs.queue import Job
 from explorer.runs import estimates, store
 from explorer.runs.run import Request, Run
@@ -15,7 +16,7 @@ from explorer.ui.lab.curves import show_curves
 from explorer.ui.shell import show_error
 from explorer.ui.text import plain
 
-KINDS = ("prepare", "train", "refit", "sweep", "reproduce")
+KINDS = tuple(name for name, kind in kinds.KINDS.items() if kind.lane == "training")
 # Each redraw takes processor time from the training.
 REDRAW_SECONDS = 0.5
 
