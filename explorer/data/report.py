@@ -12,7 +12,7 @@ Progress = Callable[[str, float | None], None]
 """Takes a message and the fraction done, if that is known."""
 
 
-def quietly(message: str, fraction: float | None) -> None:
+def quietly(message: str, fraction: float | None, **live: object) -> None:
     """Progress for callers that show none."""
 
 

@@ -93,14 +93,6 @@ def warm(info: DatasetInfo) -> None:
         _loader_for(graph, ratings=True, may_evict=False)
 
 
-def ratings_loaded(graph: Graph) -> float:
-    """The share of the ratings that queries can see."""
-    found = None if graph.live else peek(graph.database)
-    if graph.live or (found and found.complete):
-        return 1.0
-    return min(0.99, found.ratings_done / max(1, found.ratings_total)) if found else 0.0
-
-
 def _wait_for(graph: Graph, report: Progress, ratings: bool) -> None:
     loader = None
     while True:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from explorer.data import store as datasets
+from explorer.data.report import quietly
 from explorer.data.store import DatasetInfo
 from explorer.errors import UserError
 from explorer.runs import store
@@ -27,15 +28,11 @@ from models.registry import model_info
 DEFAULT_RECOMMENDER = "kg-bpr"
 
 
-def _quiet(message: str, fraction: float | None = None, **live: Any) -> None:
-    pass
-
-
 @dataclass
 class Watcher:
     """Hears of a run's progress and may end it: `stop` returning true keeps the best epoch, and raising cancels."""
 
-    report: Callable[..., None] = _quiet
+    report: Callable[..., None] = quietly
     stop: Callable[[], bool] = lambda: False
     stopped: bool = field(default=False, init=False)
 

@@ -11,6 +11,7 @@ from explorer.data import store
 from explorer.data.store import DatasetInfo
 from explorer.errors import EXPECTED_ERRORS
 from explorer.ui import selection
+from explorer.ui.components import asset
 from explorer.ui.text import plain
 
 PAGES = {
@@ -26,7 +27,7 @@ PAGES = {
     "Data": "database",
 }
 ASSETS = Path(__file__).with_name("assets")
-_STYLE = f"<style>{(ASSETS / 'app.css').read_text(encoding='utf-8')}</style>"
+_STYLE = f"<style>{asset('app.css')}</style>"
 
 
 @contextmanager

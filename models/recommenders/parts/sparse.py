@@ -96,9 +96,6 @@ class Sparse:
         """Each row's Euclidean length, kept above zero so that it can divide."""
         return self.holding(self.values.square()).row_sums().sqrt().clamp(min=1e-12)
 
-    def unit_rows(self) -> Sparse:
-        return self.holding(self.values / self.lengths()[self.rows])
-
     def gram(self) -> torch.Tensor:
         """The product of every row with every row."""
         gram = self.values.new_empty(len(self), len(self))
