@@ -1,11 +1,15 @@
 """Torch, imported on first use, so that a model's settings can be read and checked without it."""
 
 import importlib
+import os
 from typing import TYPE_CHECKING, Any
 
 from models.errors import ModelError
 
 __all__ = ["functional", "resolve_device", "torch"]
+
+# On Linux, huge pages make torch's large tensors quicker to allocate and to look up in.
+os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 
 
 class _OnFirstUse:

@@ -22,6 +22,12 @@ class Links:
     def take(self, rows: np.ndarray) -> "Links":
         return Links(*(getattr(self, field.name)[rows] for field in fields(self)))
 
+    def of_items(self, items: np.ndarray) -> "Links":
+        """Without a pass over all links, which have to be sorted by item."""
+        starts, ends = (np.searchsorted(self.items, items, side) for side in ("left", "right"))
+        counts = ends - starts
+        return self.take(np.repeat(ends - counts.cumsum(), counts) + np.arange(counts.sum()))
+
     def as_array(self) -> np.ndarray:
         return np.stack([getattr(self, field.name) for field in fields(self)]).astype(np.int64)
 

@@ -73,6 +73,14 @@ def train(
     prepare()
 
 
+def hand_back(tensor: torch.Tensor, gradient: torch.Tensor) -> None:
+    """`tensor.backward(gradient)`, whose first call would spend two seconds importing sympy."""
+    if tensor.is_leaf:
+        tensor.grad = gradient
+    else:
+        (tensor.flatten() @ gradient.flatten()).backward()
+
+
 class _Optimizer:
     """AdamW or SGD through torch's functional form, whose classes spend seconds importing the compiler."""
 

@@ -18,7 +18,7 @@ from models.recommenders.base import Parts, pick
 from models.recommenders.parts.factors import SolvedFactors
 from models.recommenders.parts.sparse import Sparse
 from models.settings import setting
-from models.training import Steps, train
+from models.training import Steps, hand_back, train
 
 _POOL = 1024  # the rivals that a step's users share
 _STEPS, _LEAST_BATCH = 24, 64  # an epoch's steps, unless that leaves a step fewer users than this
@@ -145,7 +145,7 @@ class BPR(SolvedFactors):
             if part.requires_grad:
                 decay = part.detach() * (uses * self._restraint(source))[:, None]
                 penalty += part.detach().view(-1) @ decay.view(-1)
-                part.backward(decay.add_(item_gradient))
+                hand_back(part, decay.add_(item_gradient))
         if self.settings.item_bias:
             weights["bias"].grad = by_item.row_sums().index_add_(0, pool, pushes.sum(0)).addcmul_(uses, bias)
         return penalty / 2 - right.log_().mul_(shares).sum()

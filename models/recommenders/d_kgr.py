@@ -13,7 +13,7 @@ from models.context import Context
 from models.data import TrainData
 from models.recommenders.base import Abilities
 from models.recommenders.parts import neural_settings as neural
-from models.recommenders.parts.attributes import SPREAD
+from models.recommenders.parts.attributes import SPREAD, item_attribute_vectors
 from models.recommenders.parts.examples import Examples, distinct, spans
 from models.recommenders.parts.layers import (
     BIAS_SCALE,
@@ -25,6 +25,7 @@ from models.recommenders.parts.layers import (
     trust,
 )
 from models.recommenders.parts.neural import NeuralRecommender
+from models.recommenders.parts.sparse import Sparse
 from models.settings import setting
 from models.training import Steps, train
 
@@ -90,11 +91,11 @@ class DKGR(NeuralRecommender):
         """Eq. 16."""
         return dense(self.weights, "user_tower", *inputs)
 
-    def _item_tower(self, items: torch.Tensor, inputs: list[torch.Tensor], training: bool) -> torch.Tensor:
+    def _item_tower(self, items: torch.Tensor, ids: torch.Tensor, training: bool) -> torch.Tensor:
         """Eq. 13-15."""
         titles = title_vectors(self.weights, self.weights["item_words"][items])
         titles = self.weights.dropout(titles, self.settings.dropout * training)
-        return dense(self.weights, "item_tower", *inputs, titles).tanh()
+        return dense(self.weights, "item_tower", ids, *item_attribute_vectors(self.weights, items), titles).tanh()
 
     def _graph_vectors(self, items: torch.Tensor) -> torch.Tensor:
         weights = self.weights
@@ -103,8 +104,8 @@ class DKGR(NeuralRecommender):
         tails, owners = weights["graph_links"][2, links], torch.repeat_interleave(counts)
         shares = weights["entity_trust"][tails, 0] / counts[owners]
         kept = shares.nonzero()[:, 0]
-        vectors = weights.rows("entities", tails[kept]) * shares[kept, None]
-        return vectors.new_zeros(len(items), vectors.shape[1]).index_add_(0, owners[kept], vectors)
+        offsets = torch.searchsorted(owners[kept], torch.arange(len(items) + 1, device=items.device))
+        return Sparse(offsets, tails[kept], shares[kept], len(weights["entities"])).times(weights["entities"])
 
     def _with_graph(self, towers: torch.Tensor, graph: torch.Tensor) -> torch.Tensor:
         return self.crossed(towers, graph)[0]
@@ -138,7 +139,7 @@ class DKGR(NeuralRecommender):
             for step, batch in enumerate(examples.epoch(self.settings.by_user)):
                 if step % interval == 0 and shares:
                     yield self.graph_loss(shares.pop(), self.weights.integers(n_links, _RIVAL_TAILS)), 0
-                yield self.loss(batch), len(batch.rows)
+                yield self.loss(batch), batch.n_ratings
 
         return train(self, context, epoch, examples.steps + turns, self._decay, self._freeze_graph)
 

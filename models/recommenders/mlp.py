@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from itertools import pairwise
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -11,14 +11,15 @@ from models import settings as shared
 from models.backend import functional, torch
 from models.data import TrainData
 from models.recommenders.base import Abilities
+from models.recommenders.parts.attributes import item_attribute_vectors
 from models.recommenders.parts.examples import Batch
-from models.recommenders.parts.layers import dense, dense_weights, learn_dense, pair_products
+from models.recommenders.parts.layers import dense, dense_weights, learn_dense, product_gradients, with_gradients
 from models.recommenders.parts.neural import NeuralRecommender
 from models.recommenders.parts.neural_settings import NeuralSettings
 from models.settings import setting
 
 _NARROWEST = 16
-_CPU_PAIRS, _CUDA_PAIRS = 1 << 12, 1 << 20  # scored at once: on the CPU, few enough to stay in its cache
+_CPU_PAIRS, _CUDA_PAIRS = 1 << 14, 1 << 20  # scored at once: on the CPU, few enough to stay in its cache
 PAPER: dict[str, Any] = {"dim": 100, "layers": 7, "width": 256, "negatives": 0, "batch_size": 512, "by_user": False}
 PAPER |= {"epochs": 5, "optimizer": "adam-fixed", "learning_rate": 0.005, "weight_decay": 0, "dropout": 0}
 PAPER |= {"hide_users": 0, "hide_items": 0, "balance": 0, "product": 0}
@@ -57,14 +58,16 @@ class MLP(NeuralRecommender):
         for number, (inputs, outputs) in enumerate(pairwise([*widths, 1]), 2):
             learn_dense(weights, f"layer{number}", inputs, outputs, 2**0.5)
 
-    def _floats_per_pair(self) -> int:
-        return 16 + 4 * self.settings.product
-
     def _user_tower(self, inputs: list[torch.Tensor]) -> torch.Tensor:
         return dense(self.weights, "user_half", *inputs)
 
-    def _item_tower(self, items: torch.Tensor, inputs: list[torch.Tensor], training: bool) -> torch.Tensor:
-        return dense(self.weights, "item_half", *inputs)
+    def _item_tower(self, items: torch.Tensor, ids: torch.Tensor, training: bool) -> torch.Tensor:
+        """Genres and years are few, so they pass through the layer before they are looked up."""
+        weights, (matrix, bias) = self.weights, dense_weights(self.weights, "item_half")
+        of_ids, of_genres, of_years = matrix.T.split(self.settings.dim)
+        tables = weights["genres"] @ of_genres, torch.addmm(bias, weights["years"], of_years)
+        genres, years = item_attribute_vectors(weights, items, tables)
+        return years.add_(genres).addmm_(ids, of_ids)
 
     def _later_layers(self) -> list[tuple[torch.Tensor, torch.Tensor]]:
         return [dense_weights(self.weights, f"layer{number}") for number in range(2, self.settings.layers + 1)]
@@ -75,37 +78,47 @@ class MLP(NeuralRecommender):
 
     def _head_loss(self, users: torch.Tensor, items: torch.Tensor, batch: Batch) -> torch.Tensor:
         """Gradients are taken block by block: a whole batch's activations cost more to allocate than to compute."""
-        (users, user_factors), (items, item_factors) = self._halves(users), self._halves(items)
-        products = pair_products(user_factors, item_factors, batch.rows, batch.columns) + self.weights["offset"]
-        later = [tensor for layer in self._later_layers() for tensor in layer]
+        (users, user_factors), (items, item_factors), pairs = self._halves(users), self._halves(items), batch.pairs
+        added = self.weights["offset"].expand_as(batch.targets)
+        if self.settings.product:
+            added = added + pairs.dots(user_factors, item_factors)
+        halves, later = torch.cat([users, items]), [tensor for layer in self._later_layers() for tensor in layer]
         own = [tensor.detach().requires_grad_() for tensor in later]
-        of_users, of_items, of_products = map(torch.zeros_like, (users, items, products.flatten()))
-        pairs = (batch.rows.expand_as(products), batch.columns, products.detach(), batch.targets, batch.importance)
-        blocks = (each.flatten().split(_block_size(users)) for each in (*pairs, of_products))
-        total = users.new_zeros(())
-        for rows, columns, added, targets, importance, of_added in zip(*blocks, strict=True):
-            first = items.detach().index_select(0, columns).add_(users.detach().index_select(0, rows)).relu_()
-            logits = _through(first.requires_grad_(), list(zip(own[::2], own[1::2], strict=True)))
-            loss = self._errors(logits + added.requires_grad_(), targets) @ importance
-            loss.backward()
-            of_first = torch.ops.aten.threshold_backward(first.grad, first.detach(), 0)
-            of_users.index_add_(0, rows, of_first)
-            of_items.index_add_(0, columns, of_first)
-            of_added.copy_(cast("torch.Tensor", added.grad))
+        ends = torch.stack([pairs.rows, pairs.columns + len(users)], 1)
+        gradients, slopes, total = [torch.zeros_like(each) for each in (halves, *own)], [], halves.new_zeros(())
+        blocks = (each.split(2 * _block_size(halves)) for each in (ends, added, batch.targets, pairs.values))
+        for rows, extra, targets, importance in zip(*blocks, strict=True):
+            first = functional.embedding_bag(rows, halves.detach(), mode="sum").relu_().requires_grad_()
+            logits = _through(first, list(zip(own[::2], own[1::2], strict=True))) + extra
+            loss = self._errors(logits, targets) @ importance
+            of_logits, of_first, *of_later = torch.autograd.grad(loss, [logits, first, *own])
+            torch.ops.aten.threshold_backward(of_first, first.detach(), 0, grad_input=of_first)
+            gradients[0].index_add_(0, rows[:, 0], of_first).index_add_(0, rows[:, 1], of_first)
+            for gradient, more in zip(gradients[1:], of_later, strict=True):
+                gradient += more
+            slopes.append(of_logits)
             total += loss.detach()
-        gradients = [of_users, of_items, of_products, *(tensor.grad for tensor in own)]
-        return _with_gradients(total, [users, items, products, *later], gradients)
+        inputs = [halves, *later]
+        if self.settings.product:
+            inputs += [user_factors, item_factors]
+            gradients += product_gradients(pairs.holding(torch.cat(slopes)), user_factors, item_factors)
+        return with_gradients(total, inputs, gradients)
 
     def _grid(self, users: torch.Tensor, items: torch.Tensor) -> torch.Tensor:
+        """relu(x + c) = max(x, -c) + c, and the c of each layer depends on the user alone, so it is carried apart."""
         (users, user_factors), (items, item_factors) = self._halves(users), self._halves(items)
-        logits, layers = user_factors @ item_factors.T, self._later_layers()
+        layers, carried = self._later_layers(), [users]
+        for matrix, bias in layers:
+            carried.append(functional.linear(carried[-1], matrix, bias))
+        logits, floors = torch.addmm(carried.pop(), user_factors, item_factors.T), [-each[:, None] for each in carried]
         pairs = _block_size(users)
         tall = max(1, pairs // max(len(items), 1))
         for top in range(0, len(users), tall):
             for left in range(0, len(items), pairs):
-                first = users[top : top + tall, None] + items[left : left + pairs]
-                block = _through(first.flatten(0, 1).relu_(), layers)
-                logits[top : top + tall, left : left + pairs] += block.view(first.shape[:2])
+                values = torch.maximum(items[left : left + pairs], floors[0][top : top + tall])
+                for (matrix, _), floor in zip(layers[:-1], floors[1:], strict=True):
+                    values = (values @ matrix.T).clamp_min_(floor[top : top + tall])
+                logits[top : top + tall, left : left + pairs] += values @ layers[-1][0][0]
         return logits
 
     def vectors(self) -> dict[str, np.ndarray]:
@@ -123,11 +136,3 @@ def _through(values: torch.Tensor, layers: list[tuple[torch.Tensor, torch.Tensor
         values = functional.linear(values, matrix, bias).relu_()
     matrix, bias = layers[-1]
     return torch.addmv(bias, values, matrix[0])
-
-
-def _with_gradients(value: torch.Tensor, inputs: list[torch.Tensor], gradients: list[Any]) -> torch.Tensor:
-    """A loss of this value, whose backward pass hands each input its gradient."""
-    linear = torch.stack(
-        [each.flatten() @ gradient.flatten() for each, gradient in zip(inputs, gradients, strict=True)]
-    )
-    return value + (linear - linear.detach()).sum()

@@ -7,6 +7,7 @@ from models.backend import torch
 from models.data import TrainData
 from models.recommenders.base import Abilities
 from models.recommenders.parts import neural_settings as neural
+from models.recommenders.parts.attributes import item_attribute_vectors
 from models.recommenders.parts.layers import TITLE_DIM, dense, learn_dense, learn_title_network, title_vectors
 from models.recommenders.parts.neural import NeuralRecommender
 from models.settings import setting
@@ -42,9 +43,6 @@ class TwoTower(NeuralRecommender):
                 learn_dense(weights, f"{side}_feature{number}", size, settings.feature_width, 2**0.5)
             learn_dense(weights, f"{side}_tower", len(sizes) * settings.feature_width, settings.width)
 
-    def _floats_per_pair(self) -> int:
-        return 4 * self.settings.width
-
     def _tower(self, side: str, inputs: list[torch.Tensor]) -> torch.Tensor:
         features = [dense(self.weights, f"{side}_feature{number}", each).relu_() for number, each in enumerate(inputs)]
         return dense(self.weights, f"{side}_tower", *features).tanh()
@@ -52,9 +50,10 @@ class TwoTower(NeuralRecommender):
     def _user_tower(self, inputs: list[torch.Tensor]) -> torch.Tensor:
         return self._tower("user", inputs)
 
-    def _item_tower(self, items: torch.Tensor, inputs: list[torch.Tensor], training: bool) -> torch.Tensor:
+    def _item_tower(self, items: torch.Tensor, ids: torch.Tensor, training: bool) -> torch.Tensor:
         titles = title_vectors(self.weights, self.weights["item_words"][items])
-        return self._tower("item", [*inputs, self.weights.dropout(titles, self.settings.dropout * training)])
+        titles = self.weights.dropout(titles, self.settings.dropout * training)
+        return self._tower("item", [ids, *item_attribute_vectors(self.weights, items), titles])
 
     def _errors(self, logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
         return (logits.sigmoid() - targets).square() if self._predicts_ratings else super()._errors(logits, targets)

@@ -88,3 +88,8 @@ def assert_same_state(one, other):
     assert one.keys() == other.keys()
     for name in one:
         np.testing.assert_array_equal(one[name], other[name], err_msg=name)
+
+
+def pairs_of(batch):
+    """A network's batch as (user, item) pairs."""
+    return list(zip(batch.users[batch.pairs.rows].tolist(), batch.items[batch.pairs.columns].tolist(), strict=True))

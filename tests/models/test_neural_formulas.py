@@ -9,7 +9,7 @@ import torch
 from models.queries import Query
 from models.recommenders import mlp
 from models.recommenders.parts.layers import WINDOWS, dense_weights, title_vectors
-from tests.models.recommender_samples import GENRE, ITEMS, ask, fit, small, with_vectors, world
+from tests.models.recommender_samples import GENRE, ITEMS, ask, fit, pairs_of, small, with_vectors, world
 
 PLAIN = {"dropout": 0, "hide_users": 0, "hide_items": 0, "balance": 0, "epochs": 2}
 CASES = {
@@ -102,8 +102,11 @@ def d_kgr_logit(model, user, item):
     return layer(model, "user_tower", *user_inputs(model, user)) @ item_vector
 
 
+FORMULAS = {"two-tower": two_tower_logit, "d-kgr": d_kgr_logit}
+
+
 def logit_of(case, user, item):
-    formula = {"two-tower": two_tower_logit, "d-kgr": d_kgr_logit}.get(case, kg_nn_logit)
+    formula = FORMULAS.get(case, kg_nn_logit)
     return (formula(model_of(case), user, item) + model_of(case).weights["offset"]).item()
 
 
@@ -127,14 +130,13 @@ def test_the_loss_is_the_formula(case):
     examples = model._examples(ratings)
     batch, expected = examples.batch(torch.arange(0, 240, 40)), 0.0
     given = dict(zip(zip(ratings.users, ratings.items, strict=True), ratings.values, strict=True))
-    for drawn, items in enumerate(batch.items[batch.columns].tolist()):
-        for user, item in zip(batch.users[batch.rows].tolist(), items, strict=True):
-            predicted = sigmoid(logit_of(case, user, item))
-            true = (given[user, item] - 1) / 4 if model.abilities.ratings else float(not drawn)
-            if case == "two-tower":
-                expected += (predicted - true) ** 2
-            elif not (drawn and (user, item) in given):
-                expected -= true * np.log(predicted) + (1 - true) * np.log(1 - predicted)
+    for place, (user, item) in enumerate(pairs_of(batch)):
+        predicted, drawn = sigmoid(logit_of(case, user, item)), place % (1 + examples.negatives)
+        true = (given[user, item] - 1) / 4 if model.abilities.ratings else float(not drawn)
+        if case == "two-tower":
+            expected += (predicted - true) ** 2
+        elif not (drawn and (user, item) in given):
+            expected -= true * np.log(predicted) + (1 - true) * np.log(1 - predicted)
     assert model.loss(batch).item() == pytest.approx(expected, rel=1e-4)
 
 
@@ -174,19 +176,20 @@ def test_the_title_network_is_a_convolution():
     torch.testing.assert_close(title_vectors(model.weights, words), expected)
 
 
-@pytest.mark.parametrize("case", ["kg-nn", "kg-nn as in the paper"])
-def test_gradients_taken_in_blocks_are_those_of_the_formula(monkeypatch, case):
+@pytest.mark.parametrize("case", ["kg-nn", "kg-nn as in the paper", "d-kgr"])
+def test_gradients_found_by_hand_and_in_blocks_are_those_of_the_formula(monkeypatch, case):
     monkeypatch.setattr(mlp, "_CPU_PAIRS", 3)
     model = model_of(case)
     model = model.from_state(model.settings, model.state())
-    names = ["user_ids", "item_ids", "attributes", "genres", "years", "graph_columns"]
+    names = ["user_ids", "item_ids", "attributes", "genres", "years"]
+    names += ["entities", "words"] if case == "d-kgr" else ["graph_columns"]
     names += [name for name in model.weights if name.endswith((".weight", ".bias"))]
+    names = [name for name in names if not name.startswith(("relation", "tail"))]  # the graph's own loss reads those
     learned = [model.weights[name].requires_grad_() for name in names]
     batch = model._examples(model._read(world().interactions)).batch(torch.arange(0, 35, 5))
-    users, items = batch.users[batch.rows].tolist(), batch.items[batch.columns].tolist()
-    logits = torch.stack([kg_nn_logit(model, *pair) for drawn in items for pair in zip(users, drawn, strict=True)])
-    chances, targets = (logits + model.weights["offset"]).sigmoid(), batch.targets.flatten()
-    loss = -(targets * chances.log() + (1 - targets) * (1 - chances).log()) @ batch.importance.flatten()
+    logits = torch.stack([FORMULAS.get(case, kg_nn_logit)(model, *pair) for pair in pairs_of(batch)])
+    chances, targets = (logits + model.weights["offset"]).sigmoid(), batch.targets
+    loss = -(targets * chances.log() + (1 - targets) * (1 - chances).log()) @ batch.pairs.values
     found, expected = (torch.autograd.grad(each, learned) for each in (model.loss(batch), loss))
     torch.testing.assert_close(found, expected, atol=1e-4, rtol=1e-3)
 

@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 from models.data import Interactions, Scale, TrainData
 from models.errors import ModelError
 from models.queries import Query
-from models.recommenders.parts import history_map, layers
+from models.recommenders.parts import history_map
 from models.recommenders.parts.examples import Examples
 from models.registry import MODELS
 from models.weights import Weights
-from tests.models.recommender_samples import ITEMS, RATED, USERS, ask, fit, trained, world
+from tests.models.recommender_samples import ITEMS, RATED, USERS, ask, fit, pairs_of, trained, world
 
 NETWORKS = [name for name, about in MODELS.items() if about.family == "neural"]
 pair_sets = st.sets(st.tuples(st.integers(0, 5), st.integers(0, 6)), min_size=1)
@@ -32,16 +32,17 @@ def test_an_epoch_holds_each_rating_once_and_never_counts_one_as_a_negative(pair
     ratings, weights, seen = ratings_of(pairs), Weights(), []
     weights.keep(rated=ratings.item_counts() > 0)
     examples = Examples(weights, ratings, np.ones(len(ratings)), negatives, size, balance=1)
+    examples.slots |= torch.arange(len(examples.slots)) % 2 == 0  # as if many pairs shared a slot
     batches, shares = list(examples.epoch(by_user)), np.zeros(6)
     assert len(batches) == examples.steps
     for batch in batches:
-        users, items = batch.users[batch.rows].tolist(), batch.items[batch.columns].tolist()
-        seen += zip(users, items[0], strict=True)
-        np.add.at(shares, users, batch.importance[0].numpy())
+        found, importance = pairs_of(batch), batch.pairs.values.numpy()
+        drawn = np.arange(len(found)) % (1 + negatives) > 0
+        seen += found[:: 1 + negatives]
+        np.add.at(shares, np.array(found)[~drawn, 0], importance[~drawn])
         assert weights["rated"][batch.items].all()
-        assert batch.targets.tolist() == [[1] * len(users)] + [[0] * len(users)] * negatives
-        is_own = [[pair in pairs for pair in zip(users, drawn, strict=True)] for drawn in items[1:]]
-        assert (batch.importance[1:] == 0).tolist() == is_own
+        assert batch.targets.tolist() == ([1] + [0] * negatives) * batch.n_ratings
+        assert (importance == 0).tolist() == (drawn & [pair in pairs for pair in found]).tolist()
     assert sorted(seen) == sorted(pairs)
     active = ratings.user_counts() > 0
     np.testing.assert_allclose(shares[active], len(pairs) / active.sum(), rtol=1e-5)
@@ -56,16 +57,6 @@ def test_the_history_map_is_a_ridge_regression(pairs):
     expected = np.linalg.solve(histories.T @ histories + history_map.RIDGE * np.eye(7), histories.T @ vectors)
     found = history_map.fit_history_map(history_map.history_matrix(ratings, np.ones(len(pairs))), vectors)
     np.testing.assert_allclose(found, expected, atol=0.02)
-
-
-@pytest.mark.parametrize("break_even", [0, 1000])
-def test_both_ways_to_multiply_pairs_agree(monkeypatch, break_even):
-    monkeypatch.setattr(layers, "_PRODUCTS_PER_LOOK_UP", break_even)
-    weights = Weights()
-    users, items = weights.uniform(5, 4), weights.uniform(9, 4)
-    rows, columns = weights.integers(5, 12), weights.integers(9, 3, 12)
-    expected = (users[rows] * items[columns]).sum(-1)
-    torch.testing.assert_close(layers.pair_products(users, items, rows, columns), expected)
 
 
 @pytest.mark.parametrize("name", NETWORKS)

@@ -124,15 +124,12 @@ class _Plan:
 
     def embedding_sizes(self, number: str, measure: str, metric: str, at_120: float) -> Table:
         rows = {
-            str(dim): [
-                Cell(self.paper("transe", way, dim=dim), metric, at_120 if dim == 120 else None) for way in _WAYS
-            ]
+            str(dim): [Cell(self.paper("transe", "apart", dim=dim), metric, at_120 if dim == 120 else None)]
             for dim in self.some((20, 50, 80, 120, 150, 200), 120)
         }
-        title, about = f"Figure {number}: TransE by dimension", "In the paper, 120 is best, and more is worse again."
-        return Table(
-            f"figure-{number}", title, about, "Dimension", [*map(str.capitalize, _WAYS.values())], rows, measure
-        )
+        about = "Inverses apart, which alone gives the paper's level. There 120 is best, and more is worse again."
+        title = f"Figure {number}: TransE by dimension"
+        return Table(f"figure-{number}", title, about, "Dimension", [measure], rows, measure)
 
     def factor_sizes(self) -> Table:
         rows = {

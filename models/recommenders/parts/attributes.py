@@ -55,12 +55,18 @@ def add_item_attributes(weights: Weights, new: NewItems) -> None:
     weights.keep(**{name: np.concatenate([weights.array(name), more]) for name, more in described.items()})
 
 
-def item_attribute_vectors(weights: Weights, items: torch.Tensor) -> list[torch.Tensor]:
-    """The sum of each item's genre vectors (D-KGR's Eq. 14), and the vector of its band of years."""
+def item_attribute_vectors(
+    weights: Weights, items: torch.Tensor, tables: tuple[torch.Tensor, torch.Tensor] | None = None
+) -> list[torch.Tensor]:
+    """The sum of each item's genre vectors (D-KGR's Eq. 14), and the vector of its band of years.
+
+    `tables` stand in for the learned vectors of the genres and the years.
+    """
+    by_genre, by_year = tables or (weights["genres"], weights["years"])
     counts = weights["genre_counts"][items]
     genres = weights["item_genres"][spans(weights["genre_counts"].cumsum(0)[items] - counts, counts)]
-    pooled = functional.embedding_bag(genres, weights["genres"], counts.cumsum(0) - counts, mode="sum")
-    return [pooled, weights.rows("years", weights["item_years"][items])]
+    pooled = functional.embedding_bag(genres, by_genre, counts.cumsum(0) - counts, mode="sum")
+    return [pooled, by_year.index_select(0, weights["item_years"][items])]
 
 
 def _described(weights: Weights, features: ItemFeatures, links: Links) -> dict[str, np.ndarray]:

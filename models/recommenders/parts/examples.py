@@ -8,21 +8,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.backend import torch
+from models.backend import functional, torch
 from models.data import Interactions
+from models.recommenders.parts.sparse import Sparse
 from models.weights import Weights
+
+_SLOTS_PER_RATING = 16
 
 
 @dataclass(frozen=True)
 class Batch:
-    """Pair [k, n] is (users[rows[n]], items[columns[k, n]]). Those with k = 0 were rated, and the others drawn."""
+    """Each rated pair is followed by its drawn ones. A pair's value is its weight in the loss."""
 
     users: torch.Tensor
     items: torch.Tensor
-    rows: torch.Tensor
-    columns: torch.Tensor
+    pairs: Sparse  # these users by these items
     targets: torch.Tensor
-    importance: torch.Tensor  # 0 where a drawn item is one of the user's own
+    n_ratings: int
 
 
 class Examples:
@@ -34,6 +36,8 @@ class Examples:
         importance = ratings.user_counts()[ratings.users] ** -float(balance)
         self.importance = weights.tensor(importance / importance.mean())
         self.pairs = self.users * ratings.n_items + self.items
+        self.slots = self.pairs.new_zeros(_SLOTS_PER_RATING * len(ratings) + 1, dtype=torch.bool)
+        self.slots[self.pairs % len(self.slots)] = True
         self.rated = weights["rated"].nonzero()[:, 0]
         self.steps = math.ceil(len(ratings) / size)
 
@@ -46,15 +50,23 @@ class Examples:
         return map(self.batch, order.split(self.size))
 
     def batch(self, chosen: torch.Tensor) -> Batch:
-        users = self.users[chosen]
-        drawn = self.rated[self.weights.integers(len(self.rated), len(chosen), self.negatives)]
-        pairs = users[:, None] * self.ratings.n_items + drawn
-        counted = self.pairs.take(torch.searchsorted(self.pairs, pairs).clamp_(max=len(self.pairs) - 1)) != pairs
-        users, rows = distinct(users, self.ratings.n_users)
-        items, columns = distinct(torch.cat([self.items[chosen][None], drawn.T]), self.ratings.n_items)
-        targets = torch.cat([self.targets[chosen][None], self.targets.new_zeros(drawn.T.shape)])
-        importance = torch.cat([counted.new_ones(1, len(chosen)), counted.T]) * self.importance[chosen]
-        return Batch(users, items, rows, columns, targets, importance)
+        chosen = chosen.sort().values  # which groups them by user
+        users, counts = self.users[chosen].unique_consecutive(return_counts=True)
+        drawn = self.rated.take(self.weights.integers(len(self.rated), len(chosen), self.negatives))
+        counted = ~self._is_rated(self.users[chosen, None] * self.ratings.n_items + drawn)
+        items, columns = distinct(torch.cat([self.items[chosen, None], drawn], 1), self.ratings.n_items)
+        importance = functional.pad(counted, (1, 0), value=True) * self.importance[chosen, None]
+        offsets = functional.pad(counts.cumsum(0), (1, 0)) * (1 + self.negatives)
+        pairs = Sparse(offsets, columns.flatten(), importance.flatten(), len(items))
+        targets = functional.pad(self.targets[chosen, None], (0, self.negatives))
+        return Batch(users, items, pairs, targets.flatten(), len(chosen))
+
+    def _is_rated(self, pairs: torch.Tensor) -> torch.Tensor:
+        """A hash table clears most pairs in one look-up, and the rest are searched for."""
+        found = self.slots.take(pairs % len(self.slots))
+        doubtful = pairs[found]
+        places = torch.searchsorted(self.pairs, doubtful).clamp_(max=len(self.pairs) - 1)
+        return found.masked_scatter(found, self.pairs.take(places) == doubtful)
 
 
 def distinct(values: torch.Tensor, below: int) -> tuple[torch.Tensor, torch.Tensor]:

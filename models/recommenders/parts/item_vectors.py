@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -57,17 +58,17 @@ def fact_parts(
     if "graph_vectors" not in weights:
         return []
     links = Links.from_array(weights.array("graph_links"))
-    seen = links.take(np.flatnonzero(np.isin(links.items, liked)))
+    seen, own = links.of_items(np.unique(liked)), links.of_items(items.numpy(force=True))
+    seen = seen.take(np.flatnonzero(np.isin(seen.entities, own.entities)))
+    sharers: dict[int, dict[int, None]] = defaultdict(dict)
+    for item, entity in zip(seen.items.tolist(), seen.entities.tolist(), strict=True):
+        sharers[entity][item] = None
     vectors, found = _stored(weights), []
     for item in items.tolist():
-        own = links.take(np.flatnonzero(links.items == item))
+        own = links.of_items(np.array([item]))
         values = effect(item, weights.tensor(vectors.suggestions(own) / max(len(own), 1))).tolist()
-        found.append(
-            [
-                FactPart(relation, entity, value, tuple(np.unique(seen.items[seen.entities == entity]).tolist()))
-                for relation, entity, value in zip(own.relations.tolist(), own.entities.tolist(), values, strict=True)
-            ]
-        )
+        parts = zip(own.relations.tolist(), own.entities.tolist(), values, strict=True)
+        found.append([FactPart(relation, entity, value, tuple(sharers[entity])) for relation, entity, value in parts])
     return found
 
 

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from models.backend import functional, torch
 from models.data import WORD_BUCKETS
+from models.recommenders.parts.sparse import Sparse
 from models.weights import Weights
 
 WINDOWS = (2, 3, 5)
@@ -11,7 +14,6 @@ _WORD_DIM, _FILTERS = 16, 8
 TITLE_DIM = _FILTERS * len(WINDOWS)
 BIAS_SCALE = 0.25
 _DOUBT = 4
-_PRODUCTS_PER_LOOK_UP = 32  # entries of a matrix product that cost as much as looking up one pair
 
 
 def learn_dense(weights: Weights, name: str, inputs: int, outputs: int, spread: float = 1.0) -> None:
@@ -48,20 +50,25 @@ def learn_title_network(weights: Weights) -> None:
 
 def title_vectors(weights: Weights, words: torch.Tensor) -> torch.Tensor:
     """The text CNN of D-KGR's Eq. 11-12: each filter's strongest response along a title."""
-    text = weights.rows("words", words.T) * weights.rows("word_trust", words.T)
+    text = (weights.rows("words", words) * weights.rows("word_trust", words)).flatten(1)
     strongest = []
     for window in WINDOWS:
         matrix, bias = dense_weights(weights, f"window{window}")
-        places = len(text) - window + 1
-        # With the place first, a shifted window is a slice and needs no copy.
-        first, *others = (text[at : at + places] @ part.T for at, part in enumerate(matrix.split(_WORD_DIM, 1)))
-        strongest.append((sum(others, first).max(0).values + bias).relu())
+        spare = text.shape[1] - matrix.shape[1]
+        # A copy of the filters at each place makes one wide product, which beats many narrow ones.
+        placed = torch.cat([functional.pad(matrix, (at, spare - at)) for at in range(0, spare + 1, _WORD_DIM)])
+        strongest.append(((placed @ text.T).unflatten(0, (-1, _FILTERS)).max(0).values.T + bias).relu())
     return torch.cat(strongest, 1)
 
 
-def pair_products(users: torch.Tensor, items: torch.Tensor, rows: torch.Tensor, columns: torch.Tensor) -> torch.Tensor:
-    """users[rows] · items[columns]. Unless few of the pairs are wanted, multiplying them all is quicker."""
-    if len(users) * len(items) < _PRODUCTS_PER_LOOK_UP * columns.numel():
-        return (users @ items.T).view(-1).gather(0, (rows * len(items) + columns).view(-1)).view_as(columns)
-    theirs = users.index_select(0, rows)
-    return torch.stack([(theirs * items.index_select(0, some)).sum(1) for some in columns])
+def product_gradients(slopes: Sparse, users: torch.Tensor, items: torch.Tensor) -> list[torch.Tensor]:
+    """For both sides of `Sparse.dots`, from the loss's slope in each product. No vector is copied for each pair."""
+    return [slopes.times(items.detach()), slopes.transposed().times(users.detach())]
+
+
+def with_gradients(value: torch.Tensor, inputs: list[torch.Tensor], gradients: list[Any]) -> torch.Tensor:
+    """A loss of this value, whose backward pass hands each input its gradient."""
+    linear = torch.stack(
+        [each.flatten() @ gradient.flatten() for each, gradient in zip(inputs, gradients, strict=True)]
+    )
+    return value + (linear - linear.detach()).sum()

@@ -20,7 +20,7 @@ from models.recommenders.parts.examples import Batch, Examples
 from models.recommenders.parts.factors import FactorRecommender
 from models.recommenders.parts.history_map import fit_history_map, history_matrix
 from models.recommenders.parts.item_vectors import add_item_vectors, fact_parts
-from models.recommenders.parts.layers import pair_products
+from models.recommenders.parts.layers import product_gradients, with_gradients
 from models.settings import Settings
 from models.training import Steps, train
 
@@ -28,6 +28,7 @@ _NEGATIVES_WITHOUT_VALUES = 4
 _BATCH_LIMITS = (64, 1 << 18)
 _TYPICAL_ITEMS = 128
 _BLOCK = 8192
+_BYTES_PER_PAIR = 128  # of a training step
 
 
 class NeuralRecommender(FactorRecommender):
@@ -47,8 +48,8 @@ class NeuralRecommender(FactorRecommender):
         """From the id vector and a vector for each attribute."""
         raise NotImplementedError
 
-    def _item_tower(self, items: torch.Tensor, inputs: list[torch.Tensor], training: bool) -> torch.Tensor:
-        """From the vectors of the id, the genres and the year."""
+    def _item_tower(self, items: torch.Tensor, ids: torch.Tensor, training: bool) -> torch.Tensor:
+        """From the vectors of the items' ids, and whatever else the model knows of them."""
         raise NotImplementedError
 
     def _with_graph(self, towers: torch.Tensor, graph: torch.Tensor) -> torch.Tensor:
@@ -60,22 +61,20 @@ class NeuralRecommender(FactorRecommender):
 
     def _head_loss(self, users: torch.Tensor, items: torch.Tensor, batch: Batch) -> torch.Tensor:
         """The head and its summed loss, for a batch's pairs."""
-        logits = pair_products(users, items, batch.rows, batch.columns) + self.weights["offset"]
-        return (self._errors(logits, batch.targets) * batch.importance).sum()
+        logits = batch.pairs.dots(users, items) + self.weights["offset"]
+        loss = self._errors(logits.requires_grad_(), batch.targets) @ batch.pairs.values
+        slopes = batch.pairs.holding(*torch.autograd.grad(loss, logits))
+        return with_gradients(loss.detach(), [users, items], product_gradients(slopes, users, items))
 
     def _grid(self, users: torch.Tensor, items: torch.Tensor) -> torch.Tensor:
         """The head, for each user with each item."""
         return users @ items.T
 
-    def _floats_per_pair(self) -> int:
-        """About how many numbers a training step holds for each pair."""
-        return 4 * self.settings.dim
-
     def _fit(self, data: TrainData, context: Context) -> None:
         weights, settings, ratings = self.weights, self.settings, self._read(data.interactions)
         examples = self._examples(ratings)
         needed = 16 * (ratings.n_users + 2 * ratings.n_items) * settings.dim
-        needed += 4 * examples.size * (1 + examples.negatives) * self._floats_per_pair()
+        needed += examples.size * (1 + examples.negatives) * _BYTES_PER_PAIR
         require_memory(needed, "Training this model", "Lower batch_size, negatives or dim.")
         for name, trained in (("user_ids", "known"), ("item_ids", "rated")):
             weights.learn(name, len(weights[trained]), settings.dim, spread=attributes.SPREAD)
@@ -102,7 +101,7 @@ class NeuralRecommender(FactorRecommender):
 
     def _train(self, examples: Examples, context: Context) -> None:
         def epoch() -> Steps:
-            return ((self.loss(batch), len(batch.rows)) for batch in examples.epoch(self.settings.by_user))
+            return ((self.loss(batch), batch.n_ratings) for batch in examples.epoch(self.settings.by_user))
 
         train(self, context, epoch, examples.steps, self._decay, self._prepare)
 
@@ -130,7 +129,7 @@ class NeuralRecommender(FactorRecommender):
 
     def _training_items(self, items: torch.Tensor) -> torch.Tensor:
         ids = self._training_ids("item_ids", items, self.settings.hide_items)[0]
-        return self._item_tower(items, [ids, *attributes.item_attribute_vectors(self.weights, items)], True)
+        return self._item_tower(items, ids, True)
 
     def _users(self, ids: torch.Tensor, codes: torch.Tensor) -> torch.Tensor:
         return self._user_tower([ids, *attributes.user_attribute_vectors(self.weights, codes)])
@@ -147,10 +146,7 @@ class NeuralRecommender(FactorRecommender):
 
     def _prepare_items(self) -> None:
         weights, everything = self.weights, torch.arange(len(self.weights["item_ids"]), device=self.weights.device)
-        blocks = []
-        for items in everything.split(_BLOCK):
-            inputs = [weights.rows("item_ids", items), *attributes.item_attribute_vectors(weights, items)]
-            blocks.append(self._item_tower(items, inputs, False))
+        blocks = [self._item_tower(items, weights.rows("item_ids", items), False) for items in everything.split(_BLOCK)]
         weights["item_towers"] = torch.cat(blocks)
         if "graph_vectors" in weights:
             weights["item_outputs"] = self._with_graph(weights["item_towers"], weights["graph_vectors"])
