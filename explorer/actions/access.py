@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from typing import ParamSpec, TypeVar
 
-from explorer.errors import UserError
+from explorer.errors import UserError, explained
 
 VIEW_ONLY_VARIABLE = "REELGRAPH_VIEW_ONLY"
 
@@ -34,5 +34,5 @@ def owner_only(action: Callable[Parameters, Result]) -> Callable[Parameters, Res
 
 def message_of(error: Exception | str) -> str:
     """An error as one line that this reader may see."""
-    message = " ".join(str(error).split())
+    message = " ".join(explained(error).split())
     return _ABSOLUTE_PATH.sub("(a file on the server)", message) if view_only() else message

@@ -1,7 +1,6 @@
 """Runs a command. A command's module imports what it needs only when it runs, so that `--help` is instant."""
 
 import importlib
-import importlib.util
 import sys
 from collections.abc import Callable
 
@@ -32,8 +31,7 @@ def run(default: Callable[..., None]) -> None:
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback(invoke_without_command=True)(default)
     for name in COMMANDS:
-        if importlib.util.find_spec(f"explorer.cli.{name}"):
-            app.command(name.rstrip("_"))(getattr(importlib.import_module(f"explorer.cli.{name}"), name))
+        app.command(name.rstrip("_"))(getattr(importlib.import_module(f"explorer.cli.{name}"), name))
     try:
         status = app(prog_name="reelgraph", standalone_mode=False)
     except EXPECTED_ERRORS as error:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from filelock import FileLock
 
 from explorer.data import processes, workspace
-from explorer.errors import UserError
+from explorer.errors import DISK_FULL, UserError
 from explorer.jobs.kinds import KINDS
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
@@ -79,6 +79,16 @@ def save(job: Job) -> None:
     workspace.write_json(folder() / f"{job.id}.json", asdict(job), durable=False)
 
 
+def advance(job: Job) -> bool:
+    """Saves a change of state. A full disk takes none, but has room for an empty file that says the job has failed."""
+    try:
+        save(job)
+    except OSError:
+        (folder() / f"{job.id}.full").touch()
+        return False
+    return True
+
+
 def forget(job_id: str) -> None:
     for path in folder().glob(f"{job_id}.*"):
         path.unlink(missing_ok=True)
@@ -131,7 +141,10 @@ def ensure_worker(lane: str) -> None:
 
 def _read(path: Path) -> Job | None:
     try:
-        return Job(**workspace.read_json(path))
+        job = Job(**workspace.read_json(path))
     except (FileNotFoundError, UserError):
         # Forgotten meanwhile, or cut short by a power failure. Results are stored elsewhere.
         return None
+    if job.active and path.with_suffix(".full").exists():
+        job.state, job.message, job.live = "failed", DISK_FULL, {}
+    return job

@@ -1,6 +1,7 @@
 """A running job's line to its readers."""
 
 import time
+from contextlib import suppress
 from typing import Any
 
 from explorer.jobs import queue
@@ -24,7 +25,9 @@ class Reporter:
         self.job.live.update(live)
         if news or time.monotonic() - self._saved_at > REPORT_INTERVAL:
             self.should_stop()
-            queue.save(self.job)
+            # There may be room again by the time that the job has something to keep.
+            with suppress(OSError):
+                queue.save(self.job)
             self._saved_at = time.monotonic()
 
     def should_stop(self) -> bool:

@@ -12,7 +12,7 @@ import psutil
 from filelock import FileLock, Timeout
 
 from explorer.data import processes
-from explorer.errors import EXPECTED_ERRORS
+from explorer.errors import EXPECTED_ERRORS, explained
 from explorer.jobs import queue
 from explorer.jobs.kinds import KINDS, WARM_UPS
 from explorer.jobs.reporter import Cancelled, Reporter
@@ -45,8 +45,7 @@ def _claim(job_id: str, lane: str) -> queue.Job | None:
             return None
         job.state, job.message = "running", "Starting"
         job.attempts += 1
-        queue.save(job)
-        return job
+        return job if queue.advance(job) else None
 
 
 def _run(job: queue.Job) -> None:
@@ -56,12 +55,12 @@ def _run(job: queue.Job) -> None:
     except Cancelled:
         job.state, job.message = "cancelled", "Cancelled"
     except EXPECTED_ERRORS as error:
-        job.state, job.message = "failed", str(error)
+        job.state, job.message = "failed", explained(error)
     except Exception as error:
         traceback.print_exc()
         job.state, job.message = "failed", f"Reelgraph failed unexpectedly ({error!r}). The worker's log has details."
     job.live = {}
-    queue.save(job)
+    queue.advance(job)
 
 
 def _settle_interrupted(lane: str) -> None:
@@ -73,7 +72,7 @@ def _settle_interrupted(lane: str) -> None:
             else:
                 job.state = "failed"
                 job.message = "The background worker ended before this was finished, so none of it was kept. Try again."
-            queue.save(job)
+            queue.advance(job)
 
 
 def _exit_when_unwanted(leases: Path) -> None:

@@ -8,6 +8,7 @@ import pytest
 
 from explorer.actions import jobs, runs, sweeps, training
 from explorer.data import processes
+from explorer.errors import DISK_FULL
 from explorer.jobs import queue
 from explorer.runs.run import Request
 from tests.app.samples import import_tables, two_camps
@@ -52,6 +53,23 @@ def test_jobs_queue_stop_cancel_fail_and_survive_a_killed_worker(camps, home):
     assert "worker ended" in ended(killed).message
     assert ended(behind).state == "done"
     assert [run.request.model for run in runs.list_runs(camps)] == ["bpr", "popular", "popular"]
+
+
+@pytest.mark.skipif(not hasattr(psutil, "RLIMIT_FSIZE"), reason="needs a limit on another process's files")
+def test_a_disk_that_fills_in_training_is_named_and_the_worker_carries_on(camps, home):
+    kept = runs.find(camps, ended(training.start(camps, Request.of("popular"))).result["run"])
+    job = training.start(camps, ENDLESS)
+    under_way(job)
+    [worker] = workers_of(home)
+    usual = worker.rlimit(psutil.RLIMIT_FSIZE)
+    worker.rlimit(psutil.RLIMIT_FSIZE, (0, usual[1]))
+    jobs.stop(job.id)
+    for failed in (ended(job), ended(training.start(camps, Request.of("ease")))):
+        assert (failed.state, failed.message) == ("failed", DISK_FULL)
+    assert (runs.list_runs(camps), list(home.rglob("*.partial"))) == ([kept], [])
+    worker.rlimit(psutil.RLIMIT_FSIZE, usual)
+    assert ended(training.start(camps, Request.of("ease"))).state == "done"
+    assert workers_of(home) == [worker]
 
 
 def test_a_sweep_resumes_after_its_worker_is_killed(camps, home):

@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from explorer.actions import exports
+from explorer.actions.access import message_of
 from explorer.data import additions, store
 from explorer.data.importing import import_source
 from explorer.data.sources import Source
@@ -72,7 +73,7 @@ def test_a_disk_that_fills_at_any_write_changes_nothing(home, write, monkeypatch
             change()
             break
         except OSError as error:
-            assert error.errno == errno.ENOSPC
+            assert message_of(error).startswith("The disk is full.")
         assert state() == before and not list(home.rglob("*.partial"))
     assert room > 0 and state() != before
 
