@@ -53,6 +53,9 @@ def run_recommender(
         model.notes.append("This model cannot tell unrated items apart, so its order among them is chance.")
     if fallen := test.counts.get("fallback_users"):
         model.notes.append(f"{fallen:,} test users were given the most popular items: the model knows nothing of them.")
+    if left_out := test.counts.get("users_not_sampled"):
+        measured = len(test.users)
+        model.notes.append(f"Measured on a fixed sample of {measured:,} of the {measured + left_out:,} test users.")
     return RecommenderResult(model, valid, test, curve, seconds)
 
 

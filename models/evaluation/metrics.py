@@ -15,6 +15,8 @@ from models.ranking import best_of, columns_of, scored_blocks
 from models.recommenders.base import Recommender
 
 CUTOFFS = (10, 50, 100)
+# Users times items grows with the square of the data, so beyond this many pairs a sample of the users is measured.
+MOST_PAIRS, LEAST_USERS = 250_000_000, 2000
 METRIC_HELP = {
     "ndcg": "How near the top the held-out liked items are. 1 is a perfect list.",
     "precision": "The share of a list that the user went on to like.",
@@ -75,7 +77,7 @@ def validator(
     users = np.flatnonzero(part.hits.user_counts())
     if not len(users):
         return None
-    users = np.sort(np.random.default_rng(0).permutation(users)[:n_users])
+    users = _sample(users, n_users)
     query, hits, k = Query.of_users(users, train, attributes), part.hits.of_users(users), int(metric.split("@")[1])
 
     def validate(model: Recommender) -> float:
@@ -92,6 +94,9 @@ def evaluate(model: Recommender, split: Split, part: HeldOut, attributes: UserAt
     if not hit_counts.any():
         return Evaluation(counts={"users": 0, "skipped_ratings": part.skipped})
     users = np.flatnonzero(part.ratings.user_counts() if model.abilities.ratings else hit_counts)
+    candidates = model.n_items if part.among is None else len(part.among)
+    if np.count_nonzero(hit_counts) > (most := max(LEAST_USERS, MOST_PAIRS // candidates)):
+        users = _sample(np.flatnonzero(hit_counts), most)
     query = Query.of_users(users, split.train, attributes)
     hidden = query.history.joined(split.valid.ratings.of_users(users)) if part is split.test else query.history
     columns = columns_of(part.among, model.n_items)
@@ -114,8 +119,15 @@ def evaluate(model: Recommender, split: Split, part: HeldOut, attributes: UserAt
     if model.abilities.ratings and split.scale.graded and len(error := np.concatenate(errors)):
         metrics["rmse"] = float(np.sqrt(np.mean(np.square(error, dtype=np.float64))))
     counts = {"users": len(users), "skipped_ratings": part.skipped, "fallback_users": int((~personal[ranked]).sum())}
+    if left_out := int(np.count_nonzero(hit_counts)) - len(users):
+        counts["users_not_sampled"] = left_out
     intervals = {name: interval(values) for name, values in per_user.items()}
     return Evaluation(metrics, intervals, counts, users, per_user["ndcg@10"], top)
+
+
+def _sample(users: np.ndarray, count: int) -> np.ndarray:
+    """The same for every model, so that runs can be compared user by user."""
+    return np.sort(np.random.default_rng(0).permutation(users)[:count])
 
 
 def _auc(scores: np.ndarray, hits: Interactions, columns: np.ndarray) -> np.ndarray:

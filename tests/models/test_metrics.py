@@ -16,12 +16,14 @@ from sklearn.metrics import roc_auc_score
 
 from models.data import Interactions, Scale, TrainData
 from models.errors import ModelError
+from models.evaluation import metrics
 from models.evaluation.metrics import CUTOFFS, evaluate, validator
 from models.evaluation.splits import PROTOCOLS, split_ratings
+from models.experiment import run_recommender
 from models.ranking import best_of
 from models.recommenders.base import Abilities, pick
 from models.recommenders.popular import Popular
-from tests.models.recommender_samples import STARS, dense
+from tests.models.recommender_samples import STARS, dense, small, world
 
 RANX = """
 import json, sys
@@ -165,3 +167,15 @@ def test_recbole_drops_thin_users_and_items_until_none_is_left():
 def test_a_protocol_that_cannot_work_says_why(protocol, message):
     with pytest.raises(ModelError, match=message):
         split_ratings(replace(ratings_of(0, 3, 5), times=None), STARS, protocol)
+
+
+def test_very_many_users_are_sampled_alike_for_every_model_and_the_run_says_so(monkeypatch):
+    data = world()
+    split = split_ratings(data.interactions, data.scale, "random")
+    whole = run_recommender("ease", small("ease"), data, split).test
+    monkeypatch.setattr(metrics, "MOST_PAIRS", 7 * data.n_items)
+    monkeypatch.setattr(metrics, "LEAST_USERS", 1)
+    ease, svd = (run_recommender(name, small(name), data, split) for name in ("ease", "svd"))
+    assert ease.test.users.tolist() == svd.test.users.tolist()
+    np.testing.assert_allclose(ease.test.ndcg, whole.ndcg[np.isin(whole.users, ease.test.users)])
+    assert f"a fixed sample of 7 of the {len(whole.users)} test users" in ease.model.notes[-1]

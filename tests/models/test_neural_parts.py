@@ -96,3 +96,11 @@ def test_a_network_too_large_for_the_memory_is_refused_before_training(monkeypat
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=5e6))
     with pytest.raises(ModelError, match="Lower batch_size, negatives or dim"):
         fit(name, negatives=64, batch_size=1000)
+
+
+@given(items=st.lists(st.integers(0, ITEMS + 1), max_size=6))
+def test_the_links_of_some_items_are_found_by_search(items):
+    links = world().facts.links()
+    rows = [row for item in items for row in np.flatnonzero(links.items == item)]
+    found = links.of_items(np.array(items, int))
+    np.testing.assert_array_equal(found.as_array(), links.take(np.array(rows, int)).as_array())
