@@ -18,12 +18,6 @@ QUESTIONS = {
     "audience": "Who would like it?",
     "similar": "More like this",
 }
-ABOUT_A_USER = {
-    "list": about_a_user.the_list,
-    "why-not": about_a_user.why_not,
-    "what-if": about_a_user.what_if,
-    "models": about_a_user.side_by_side,
-}
 
 with page("Recommend") as info:
     if not info.counts["ratings"] and not info.counts["facts"]:
@@ -39,11 +33,12 @@ with page("Recommend") as info:
     ask = selection.choose(
         st.segmented_control, "Question", "ask", QUESTIONS, required=True, label_visibility="collapsed"
     )
-    if ask in ABOUT_A_USER:
+    if ask in about_a_user.QUESTIONS:
         with st.sidebar:
-            user = controls.choose_user(info)
+            # An open report names the user too.
+            user = controls.choose_user(info, redraws="app" if st.session_state.get("downloads") else controls.ANSWER)
             options = controls.choose_options(info, run, evaluable=ask in ("list", "why-not"))
-        ABOUT_A_USER[ask](info, run, user, options)
+        about_a_user.answer(ask, info, run, options)
         with st.sidebar:
             controls.downloads(info, run, user, options)
     elif ask == "guest":

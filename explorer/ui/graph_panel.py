@@ -41,7 +41,7 @@ def jumps(graph: Graph, key: str) -> dict[str, Jump]:
     ontology, (kind, id_) = graph.info.ontology, split_key(key)
     found = {"Paths from here": Jump("route", "Paths", {"start": key})}
     if kind == ontology.user.label:
-        return found | {"Recommend for them": Jump("thumb_up", "Recommend", {"user": id_, "ask": "user"})}
+        return found | {"Recommend for them": Jump("thumb_up", "Recommend", {"user": id_, "ask": "list"})}
     found["Show on the map"] = Jump("scatter_plot", "Map", {"node": key})
     if kind == ontology.item.label:
         found[f"Similar {ontology.item.plural}"] = Jump("compare_arrows", "Recommend", {"ask": "similar", "node": key})

@@ -60,9 +60,9 @@ def sliders(info: DatasetInfo, model: str) -> Request:
     for setting in declared.describe():
         if setting.main:
             _control(info, model, setting, values)
-    with st.expander("More settings"):
+    with (more := st.expander("More settings", key="more-settings", on_change="rerun")):
         for setting in declared.describe():
-            if not setting.main:
+            if more.open and not setting.main:
                 _control(info, model, setting, values)
     with st.expander("Split, seed and device"):
         protocols = _protocols(model)

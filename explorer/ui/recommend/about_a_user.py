@@ -18,9 +18,17 @@ from explorer.ui.picker import pick_node
 from explorer.ui.recommend import controls
 from explorer.ui.recommend.explained import moves, show_listing, show_reason
 from explorer.ui.run_choice import run_labels
+from explorer.ui.shell import errors_shown
 from explorer.ui.text import plain
 
 CHIPS_SHOWN = 12
+
+
+@st.fragment(key=controls.ANSWER)
+def answer(question: str, info: DatasetInfo, run: Run, options: Options) -> None:
+    """Picking a user, a card or a what-if reruns only this."""
+    with errors_shown():
+        QUESTIONS[question](info, run, controls.chosen_user(info), options)
 
 
 def the_list(info: DatasetInfo, run: Run, user: str, options: Options) -> None:
@@ -55,7 +63,7 @@ def what_if(info: DatasetInfo, run: Run, user: str, options: Options) -> None:
         select_all=False,
     )
     with right:
-        added = edit_items(info, f"added {user}", "Had loved")
+        added = edit_items(info, f"added {user}", "Had loved", controls.ANSWER)
     profile = Profile(user, tuple(added.items()), tuple(removed))
     after = recommending.recommend(info, run, profile, options)
     if profile.is_what_if:
@@ -98,11 +106,15 @@ def side_by_side(info: DatasetInfo, run: Run, user: str, options: Options) -> No
         st.caption("Hits are shown only for runs that were measured on the same split.")
 
 
-def edit_items(info: DatasetInfo, name: str, label: str) -> dict[str, float]:
+QUESTIONS = {"list": the_list, "why-not": why_not, "what-if": what_if, "models": side_by_side}
+
+
+def edit_items(info: DatasetInfo, name: str, label: str, redraws: str = "app") -> dict[str, float]:
     """Ratings by item id, kept in this tab under `name`, with a search box to add one and a chip to drop each."""
     ratings: dict[str, float] = st.session_state.setdefault(name, {})
     item, dataset = info.ontology.item, store.load(info)
-    if picked := pick_node(info, label, key="add-item", kinds=[item.label], placeholder=f"Add a {item.noun}"):
+    hint = f"Add a {item.noun}"
+    if picked := pick_node(info, label, key="add-item", kinds=[item.label], placeholder=hint, redraws=redraws):
         ratings[split_key(picked)[1]] = recommending.top_rating(info)
     labels = dataset.nodes["label"].reindex([dataset.item_key(id_) for id_ in ratings]).dropna()
     known = {split_key(key)[1]: text for key, text in labels.items()}

@@ -16,36 +16,38 @@ from explorer.recommend.lists import Options
 from explorer.recommend.tastes import TYPES
 from explorer.runs.run import Run
 from explorer.ui import selection
-from explorer.ui.picker import pick_node
+from explorer.ui.picker import pick_node, take_pick
 from explorer.ui.report import report
 from explorer.ui.run_choice import run_labels
 from explorer.ui.selection import KEPT
 from models.registry import model_info
 
 MOST_USERS_IN_A_REPORT = 50
+ANSWER, USER_SEARCH = "answer", "user-search"
 
 
 def chosen_user(info: DatasetInfo) -> str:
-    """The reader's user, else a typical one."""
-    user, dataset = selection.recall("user"), store.load(info)
-    known = user is not None and dataset.user_key(user) in link_index(dataset).row_of
-    return user if user and known else recommending.users_by_type(info)["Random"][0]
+    """As just picked, else as chosen before, else a typical one."""
+    picked, dataset = take_pick(info, USER_SEARCH), store.load(info)
+    user = split_key(picked)[1] if picked else selection.recall("user")
+    if not user or dataset.user_key(user) not in link_index(dataset).row_of:
+        user = recommending.users_by_type(info)["Random"][0]
+    selection.remember("user", user)
+    return user
 
 
-def choose_user(info: DatasetInfo, *, types: bool = True) -> str:
+def choose_user(info: DatasetInfo, *, types: bool = True, redraws: str = "app") -> str:
     kind, user = info.ontology.user, chosen_user(info)
 
     def draw_one(type_: str | None) -> None:
         if type_:
             selection.remember("user", random.choice(recommending.users_by_type(info)[type_]))
 
-    label = kind.noun.capitalize()
-    if picked := pick_node(info, label, key="user-search", kinds=[kind.label], value=node_key(kind.label, user)):
-        user = split_key(picked)[1]
+    shown = node_key(kind.label, user)
+    pick_node(info, kind.noun.capitalize(), key=USER_SEARCH, kinds=[kind.label], value=shown, redraws=redraws)
     if types:
         about = "\n".join(f"- **{name}**: {meaning}" for name, meaning in TYPES.items())
         st.pills("Or draw one", TYPES, help=about, **selection.showing("user-type", None, draw_one))
-    selection.remember("user", user)
     return user
 
 
