@@ -2,21 +2,24 @@
 
 import subprocess
 import sys
-from pathlib import Path
+from functools import partial
 
-from benchmarks.common import ROOT
+from benchmarks.common import ROOT, timed
 
-NAMES = sorted(
-    path.stem
-    for path in Path(__file__).parent.glob("[a-z]*.py")
-    if "print_table(" in path.read_text(encoding="utf-8") and path.stem != "common"
+# `features` makes the workspaces anew, and those after it reuse them.
+NAMES = (
+    *("features", "start", "lab", "maps", "importing", "embeddings", "cornac_bpr", "implicit_lists", "neural_speed"),
+    *("surprise_baselines", "shallow_accuracy", "neural_accuracy", "devices", "visitors", "reasons"),
 )
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(NAMES):
         sys.exit(f"Unknown: {', '.join(sorted(unknown))}. Choose from: {', '.join(NAMES)}.")
-    runs = {
-        name: subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], cwd=ROOT) for name in sys.argv[1:] or NAMES
-    }
-    if failed := [name for name, run in runs.items() if run.returncode]:
+    failed = []
+    for name in sys.argv[1:] or NAMES:
+        print(f"\n## {name}", flush=True)
+        run, seconds = timed(partial(subprocess.run, [sys.executable, "-m", f"benchmarks.{name}"], cwd=ROOT))
+        print(f"\n{name} took {seconds:.0f} s.", flush=True)
+        failed += [name] * bool(run.returncode)
+    if failed:
         sys.exit(f"Failed: {', '.join(failed)}")

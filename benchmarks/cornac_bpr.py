@@ -7,8 +7,8 @@ import sys
 from collections import OrderedDict
 from typing import Any
 
-from benchmarks.common import print_table
-from benchmarks.recommenders import beside_peers, fit, ndcg, ndcg_of_scores, split_of, timed, users_of
+from benchmarks.common import print_table, timed
+from benchmarks.recommenders import beside_peers, fit, ndcg, ndcg_of_scores, split_of, users_of
 
 TRIED = [
     {"k": k, "learning_rate": rate, "lambda_reg": penalty, "max_iter": passes}

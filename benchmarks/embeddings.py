@@ -3,13 +3,12 @@
 import json
 import sys
 import tempfile
-import time
 import tomllib
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.common import DATA, ROOT, print_table
+from benchmarks.common import DATA, ROOT, print_table, timed
 from benchmarks.peers import run_peer
 from explorer.data.sources import Source, read_source
 from explorer.runs.arrays import arrays_of
@@ -30,11 +29,6 @@ PYKEEN = {
     "fb15k-237": _ALL | {"learning_rate": 0.03, "batch_size": 2048, "epochs": 20, "ranked": 4000},
     "movies": _ALL | {"sampler": "bernoulli", "learning_rate": 0.02, "batch_size": 2048, "epochs": 30, "ranked": 2000},
 }
-
-
-def timed(work):
-    started = time.perf_counter()
-    return work(), time.perf_counter() - started
 
 
 def run_pykeen(plan, split, asked):

@@ -6,8 +6,8 @@ python -m benchmarks.implicit_lists
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from benchmarks.common import print_table
-from benchmarks.recommenders import beside_peers, fit, split_of, timed
+from benchmarks.common import print_table, timed
+from benchmarks.recommenders import beside_peers, fit, split_of
 from models.queries import Query
 from models.ranking import top_k
 

@@ -4,18 +4,13 @@ import json
 import os
 import subprocess
 import sys
-import threading
-import time
 import zipfile
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-import psutil
-
-from benchmarks.common import DATA, ROOT, print_table
+from benchmarks.common import DATA, ROOT, PeakMemory, print_table, timed
 from benchmarks.large_set import large_set
 from benchmarks.peers import peer_python
 from explorer.actions import exports
@@ -28,13 +23,6 @@ REPEATS = 3
 PREPARING = "Import, load and split"
 
 
-def timed(label: str, work: Callable[[], object]) -> dict[str, float]:
-    """Processor time is given too, since other work on the machine disturbs it less."""
-    start, processor = time.perf_counter(), time.process_time()
-    work()
-    return {label: time.perf_counter() - start, f"{label}, CPU": time.process_time() - processor}
-
-
 def prepare(path: Path) -> int:
     """Imports, stores, loads and splits. Returns the number of ratings that train."""
     info = import_source(Source(path=path), "benchmark")
@@ -43,27 +31,18 @@ def prepare(path: Path) -> int:
 
 def measure(path: Path, with_exports: bool) -> dict[str, float]:
     """Runs in a process of its own, so that nothing is cached and the peak of memory is its own."""
-    peak, process = [0], psutil.Process()
-
-    def watch() -> None:
-        while True:
-            peak[0] = max(peak[0], process.memory_info().rss)
-            time.sleep(0.02)
-
-    threading.Thread(target=watch, daemon=True).start()
-    with TemporaryDirectory() as temporary:
-        folder, trained = Path(temporary), []
+    with TemporaryDirectory() as temporary, PeakMemory() as peak:
+        folder, seconds, works = Path(temporary), {}, {}
         os.environ["REELGRAPH_HOME"] = str(folder / "home")
-        seconds = timed(PREPARING, lambda: trained.append(prepare(path)))
+        trained, seconds[PREPARING] = timed(partial(prepare, path))
         if with_exports:
-            info = store.find()
+            info, pack = store.find(), folder / "pack.reelgraph"
             for label, format_ in {"CSV": "csv", "triples": "triples", "OWL with instances": "owl"}.items():
-                write = partial(exports.write_files, info, folder, [format_], instances=True)
-                seconds |= timed(f"Export {label}", write)
-            pack = folder / "pack.reelgraph"
-            seconds |= timed("Pack", partial(exports.write_pack, info, pack))
-            seconds |= timed("Open the pack", partial(import_source, Source(path=pack), "copy"))
-    return {**seconds, "Peak memory, GB": peak[0] / 1e9, "trained": trained[0]}
+                works[f"Export {label}"] = partial(exports.write_files, info, folder, [format_], instances=True)
+            works["Pack"] = partial(exports.write_pack, info, pack)
+            works["Open the pack"] = partial(import_source, Source(path=pack), "copy")
+        seconds |= {label: timed(work)[1] for label, work in works.items()}
+    return {**seconds, "Peak memory, GB": peak.gigabytes, "trained": trained}
 
 
 def medians(*command: object) -> dict[str, float]:
@@ -85,23 +64,20 @@ def against_recbole() -> None:
             (Path(folder) / "ml-1m" / f"ml-1m.{suffix}").write_text(text, encoding="utf-8")
         theirs = medians(peer_python("recbole"), "-m", "benchmarks.recbole_preparation", folder)
     ours = medians(sys.executable, "-m", "benchmarks.importing", DATA / "ml-1m.zip")
-    seconds, processor = ours[PREPARING], ours[f"{PREPARING}, CPU"]
     rows = [
-        ("RecBole, from its atomic files", theirs["seconds"], theirs["cpu"], f"{theirs['trained']:,}"),
-        ("Reelgraph, from the zip", seconds, processor, f"{ours['trained']:,}"),
-        ("Times faster", theirs["seconds"] / seconds, theirs["cpu"] / processor, ""),
+        ("RecBole, from its atomic files", theirs["seconds"], f"{theirs['trained']:,}"),
+        ("Reelgraph, from the zip", ours[PREPARING], f"{ours['trained']:,}"),
+        ("Times faster", theirs["seconds"] / ours[PREPARING], ""),
     ]
-    print_table("MovieLens 1M, ready to train on", ["", "Seconds", "CPU seconds", "Training ratings"], rows)
+    print_table("MovieLens 1M, ready to train on", ["", "Seconds", "Training ratings"], rows)
 
 
 def at_ten_times() -> None:
     small, large = (
         medians(sys.executable, "-m", "benchmarks.importing", large_set(scale), "exports") for scale in (0.1, 1)
     )
-    ratios = {name: large[name] / small[name] for name in small}
-    shown = [name for name in small if name != "trained" and not name.endswith(", CPU")]
-    rows = [(name, small[name], large[name], ratios[name], ratios.get(f"{name}, CPU", "")) for name in shown]
-    columns = ["", "1 million ratings", "10 million ratings", "Ratio", "Ratio of CPU time"]
+    rows = [(name, small[name], large[name], large[name] / small[name]) for name in small if name != "trained"]
+    columns = ["", "1 million ratings", "10 million ratings", "Ratio"]
     print_table("Ten times the data, in seconds", columns, rows)
 
 

@@ -1,7 +1,5 @@
 """A map of MovieLens 1M's films against a default UMAP, both warm, and a lasso on the map of all its entities."""
 
-import os
-import time
 import warnings
 from collections.abc import Callable
 
@@ -9,8 +7,9 @@ import numpy as np
 from playwright.sync_api import expect
 from sklearn.manifold import trustworthiness
 
-from benchmarks.common import CACHE, print_table
-from benchmarks.gestures import FRAME_TIMES, dataset, timed
+from benchmarks import workspaces
+from benchmarks.clocks import clocked, frame_time
+from benchmarks.common import print_table, timed
 from explorer.actions import maps
 from explorer.maps import geometry, layout
 from explorer.maps.spaces import space_of
@@ -22,17 +21,13 @@ from tests.support import running_app
 
 def best_of_three(work: Callable[[], np.ndarray]) -> tuple[float, np.ndarray]:
     """The first call also compiles."""
-    times = []
-    for _ in range(3):
-        started = time.perf_counter()
-        points = work()
-        times.append(time.perf_counter() - started)
-    return min(times), points
+    points, seconds = min((timed(work) for _ in range(3)), key=lambda outcome: outcome[1])
+    return seconds, points
 
 
 def main() -> None:
-    os.environ["REELGRAPH_HOME"] = home = str(CACHE / "gestures-ml-1m")
-    info, recommender = dataset("ml-1m"), Request.of("kg-bpr")
+    home = workspaces.enter("ml-1m")
+    info, recommender = workspaces.dataset("ml-1m"), Request.of("kg-bpr")
     embedding, rows = train_or_reuse(info, embedding_request(info, recommender)), []
     for run in (embedding, train_or_reuse(info, recommender)):
         space = space_of(info, run)
@@ -49,20 +44,18 @@ def main() -> None:
     columns = ["Vectors", "Films", "Ours, s", "Default UMAP, s", "Ratio", "Our trustworthiness", "Its trustworthiness"]
     print_table("A map of MovieLens 1M's films", columns, rows)
 
-    view, started = maps.View(embedding.id, everything=True), time.perf_counter()
-    maps.make(info, view)
-    seconds, points = time.perf_counter() - started, len(maps.picture_of(info, view).rows)
+    view = maps.View(embedding.id, everything=True)
+    seconds, points = timed(lambda: maps.make(info, view))[1], len(maps.picture_of(info, view).rows)
     with driving.chromium() as browser, running_app(home) as url:
         tab = driving.new_tab(browser)
         tab.goto(f"{url}/Map?dataset=ml-1m&vectors={embedding.id}&scope=all")
         expect(tab.get_by_text("UMAP of")).to_be_visible()
         tab.wait_for_timeout(5000)
-        tab.evaluate(FRAME_TIMES)
-        answered = timed(tab, lambda: driving.lasso(tab, 0.15), "/\\d selected/.test(document.body.textContent)")
-        frames = np.diff(tab.evaluate("frameTimes"))
+        answered = clocked(tab, lambda: driving.lasso(tab, 0.15), "/\\d selected/.test(document.body.textContent)")
+        frame = frame_time(tab, lambda: driving.lasso(tab, 0.2))
     print(
         f"\nAll {points:,} entities are laid out in {seconds:.0f} s. During a lasso, without a GPU, a frame takes "
-        f"{np.median(frames):.0f} ms, and the lasso's contents are listed {answered:.0f} ms after letting go."
+        f"{frame:.0f} ms, and the lasso's contents are listed {answered:.0f} ms after letting go."
     )
 
 

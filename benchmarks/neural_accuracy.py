@@ -1,14 +1,12 @@
 """The neural recommenders at their defaults on MovieLens 1M. Name protocols as arguments to run only those."""
 
 import sys
-import threading
-import time
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
-import psutil
 
-from benchmarks.common import print_table
+from benchmarks.common import PeakMemory, print_table, timed
 from benchmarks.recommenders import embedding, movielens, split_of
 from models.data import TrainData
 from models.evaluation.metrics import list_metrics
@@ -38,27 +36,19 @@ def by_chance(split: Split) -> float:
 
 
 def main() -> None:
-    rows, peak = [], [0]
-
-    def watch_memory() -> None:
-        while True:
-            peak[0] = max(peak[0], psutil.Process().memory_info().rss)
-            time.sleep(0.1)
-
-    threading.Thread(target=watch_memory, daemon=True).start()
+    rows = []
     for protocol in sys.argv[1:] or PLAN:
         (metric, models), split = PLAN[protocol], split_of(protocol)
         if protocol == "cold-items":
             rows.append((protocol, "at random", metric, f"{by_chance(split):.4f}", "", "", "", ""))
         for name in models:
             data = data_for(name)
-            peak[0], started = 0, time.perf_counter()
-            result = run_recommender(name, model_info(name).settings.parse(), data, split)
+            with PeakMemory() as peak:
+                result, seconds = timed(partial(run_recommender, name, model_info(name).settings.parse(), data, split))
             low, high = result.test.intervals.get(metric, (0, 0))
             figure = f"{result.test.metrics[metric]:.4f}" + (f" ± {(high - low) / 2:.4f}" if high else "")
-            costs = (result.seconds["train"], time.perf_counter() - started, peak[0] / 1e9)
+            costs = (result.seconds["train"], seconds, peak.gigabytes)
             rows.append((protocol, name, metric, figure, result.model.kept_epoch or "", *costs))
-            print(*rows[-1], result.test.metrics, file=sys.stderr, flush=True)
     columns = ["Protocol", "Model", "Metric", "Test", "Epoch kept", "Training, s", "Whole run, s", "Peak, GB"]
     print_table("Neural models on MovieLens 1M", columns, rows)
 

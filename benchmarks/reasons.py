@@ -1,6 +1,5 @@
 """Are the reasons true, and are they faithful? `python -m benchmarks.reasons [MODEL...]`, by default every one."""
 
-import os
 import random
 import sys
 from dataclasses import replace
@@ -8,8 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from benchmarks.common import CACHE, print_table
-from benchmarks.gestures import dataset
+from benchmarks import workspaces
+from benchmarks.common import print_table
 from explorer.actions import console, recommending, runs
 from explorer.data import store
 from explorer.data.dataset import split_key
@@ -96,8 +95,8 @@ def by_retraining(info: DatasetInfo, model: str) -> str:
 
 
 def main(*models: str) -> None:
-    os.environ["REELGRAPH_HOME"] = str(CACHE / "gestures-ml-1m")
-    movielens, starter, rows, steps = dataset("ml-1m"), store.find("starter"), [], set()
+    workspaces.enter("ml-1m")
+    movielens, starter, rows, steps = workspaces.dataset("ml-1m"), store.find("starter"), [], set()
     for model in models or [name for name, about in MODELS.items() if not about.is_embedding]:
         row, own_steps = on_movielens(movielens, model)
         rows.append([*row, by_retraining(starter, model)])

@@ -20,7 +20,7 @@ settings = {
     "use_gpu": False,
 }
 config = Config(model="BPR", dataset="ml-1m", config_dict=settings)
-start, processor = time.perf_counter(), time.process_time()
+start = time.perf_counter()
 train, _, _ = data_preparation(config, create_dataset(config))
-seconds = {"seconds": time.perf_counter() - start, "cpu": time.process_time() - processor}
+seconds = {"seconds": time.perf_counter() - start}
 print(json.dumps({**seconds, "trained": len(train._dataset)}))

@@ -3,7 +3,6 @@
 import importlib.util
 import subprocess
 import sys
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
@@ -11,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.common import DATA, ROOT
+from benchmarks.common import DATA, ROOT, timed
 from benchmarks.peers import peer_python
 from explorer.data import sources
 from explorer.runs.arrays import arrays_of
@@ -32,11 +31,6 @@ def beside_peers(module: str, main: Callable[[], None]) -> None:
         main()
     else:
         subprocess.run([peer_python("recommenders"), "-m", module, *sys.argv[1:]], cwd=ROOT, check=True)
-
-
-def timed(work: Callable[[], Any]) -> tuple[Any, float]:
-    started = time.perf_counter()
-    return work(), time.perf_counter() - started
 
 
 @cache

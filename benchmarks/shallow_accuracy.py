@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.common import print_table
-from benchmarks.recommenders import fit, ndcg, ndcg_of_scores, split_of, timed, users_of
+from benchmarks.common import print_table, timed
+from benchmarks.recommenders import fit, ndcg, ndcg_of_scores, split_of, users_of
 from models.evaluation.metrics import evaluate
 
 SHALLOW = ["popular", "content", "user-knn", "item-knn", "svd", "nmf", "bpr", "kg-bpr", "ease", "kg-ease"]

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import print_table
-from benchmarks.recommenders import beside_peers, fit, ndcg, ndcg_of_scores, split_of, timed, users_of
+from benchmarks.common import print_table, timed
+from benchmarks.recommenders import beside_peers, fit, ndcg, ndcg_of_scores, split_of, users_of
 from models.evaluation.metrics import evaluate
 from models.queries import Query
 from models.ranking import top_k
