@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 import sys
 
 import pytest
@@ -12,22 +13,48 @@ from tests.support import ROOT
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def blocks(language):
-    text = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
-    return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
 
 
-def test_the_commands_and_the_python_run(home, tmp_path, monkeypatch, capsys):
+def commands(page, language):
+    lines = (line for block in blocks(page, language) for line in block.splitlines())
+    return [shlex.split(line, comments=True) for line in lines if line.startswith("reelgraph ")]
+
+
+def printed_by(command, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", command)
+    with pytest.raises(SystemExit) as ended:
+        main()
+    printed = capsys.readouterr()
+    assert (bool(ended.value.code), bool(printed.out)) == (False, True), f"{command}: {printed.err}"
+    return printed.out
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, id=page.name, marks=[] if page.name == "commands.md" else [pytest.mark.long])
+        for page in PAGES
+        if commands(page, "bash") or blocks(page, "python")
+    ],
+)
+def test_the_commands_and_the_python_run(page, home, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    [commands], [program] = blocks("bash"), blocks("python")
-    for line in commands.splitlines():
-        monkeypatch.setattr(sys, "argv", shlex.split(line))
-        with pytest.raises(SystemExit) as ended:
-            main()
-        printed = capsys.readouterr()
-        assert (ended.value.code, bool(printed.out)) == (None, True), f"{line}: {printed.err}"
-    exec(program, {})
-    assert "Keanu Reeves" in capsys.readouterr().out
+    shutil.copytree(ROOT / "benchmarks" / "settings", "benchmarks/settings")
+    for command in commands(page, "bash"):
+        printed_by(command, monkeypatch, capsys)
+    for program in blocks(page, "python"):
+        exec(program, {})
+        assert capsys.readouterr().out
+
+
+def test_commands_that_need_your_own_files_or_servers_name_real_options(monkeypatch, capsys):
+    shown = [command for page in PAGES for command in commands(page, "text")]
+    assert shown
+    for command in shown:
+        known = re.findall(r"--[\w-]+", printed_by([*command[:2], "--help"], monkeypatch, capsys))
+        assert {word for word in command if word.startswith("--")} <= set(known)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
