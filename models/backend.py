@@ -10,6 +10,9 @@ __all__ = ["functional", "resolve_device", "torch"]
 
 # On Linux, huge pages make torch's large tensors quicker to allocate and to look up in.
 os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
+# By default a thread spins for milliseconds while it waits for the others. When another program has one of the cores,
+# that keeps the awaited thread off the other, and training slows more than tenfold.
+os.environ.setdefault("GOMP_SPINCOUNT", "1000")
 
 
 class _OnFirstUse:

@@ -25,7 +25,7 @@ with page("Map") as info:
     chart, beside = st.columns([5, 2], gap="medium")
     modes = {"near": "Nearest"}
     modes |= {"arrow": "h + r"} if run.request.is_embedding else {}
-    modes |= {"user": f"A {info.ontology.user.noun}"} if info.counts["ratings"] else {}
+    modes |= {"user": info.ontology.user.one.capitalize()} if info.counts["ratings"] else {}
     mode = selection.choose(
         beside.segmented_control, "Beside", "beside", modes, required=True, label_visibility="collapsed"
     )

@@ -29,10 +29,8 @@ def main(chosen: list[str]) -> None:
     for interface in found[chosen[0]]:
         columns = {size: in_seconds(found[size][interface]) for size in chosen}
         if {"ml-1m", "large"} <= columns.keys():
-            columns["large / ml-1m"] = {
-                name: value / columns["ml-1m"][name] for name, value in columns["large"].items()
-            }
-        rows = [[name, *(column[name] for column in columns.values())] for name in columns[chosen[0]]]
+            columns["Ratio"] = {name: value / columns["ml-1m"][name] for name, value in columns["large"].items()}
+        rows = [[name, *(column.get(name, "") for column in columns.values())] for name in columns[chosen[0]]]
         print_table(f"{interface}, in seconds", ["", *columns], rows)
     if "ml-1m" in found:
         print_gestures(found["ml-1m"]["Pages"])

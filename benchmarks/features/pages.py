@@ -58,8 +58,9 @@ def arrive(tab: Page, url: str, size: str) -> dict[str, float]:
     stages = {
         "Then, until the graph can be browsed": lambda: loaded(ratings=False),
         "Until the first models and the map are there": lambda: not any(job.active for job in queue.jobs()),
-        "Until Cypher sees every rating": lambda: loaded(ratings=True),
     }
+    if graph.info.counts["ratings"] <= opening.MOST_RATINGS_UNASKED:
+        stages["Until Cypher sees every rating"] = lambda: loaded(ratings=True)
     wait_for(lambda: any(job.kind == "prepare" for job in queue.jobs()))
     while waiting := [stage for stage in stages if stage not in seconds]:
         assert time.perf_counter() - started < LONGEST_WAIT, waiting

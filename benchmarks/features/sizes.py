@@ -11,7 +11,7 @@ from explorer.actions import graph
 def measure(size: str) -> dict[str, Figures]:
     found = {"Pages": pages.measure(size)}
     info = workspaces.dataset(size)
-    graph.open_graph(info, ratings=True)
+    graph.open_graph(info)
     with TemporaryDirectory() as scratch:
         found["Commands"] = commands.measure(size, info, Path(scratch))
         found["Python"] = python.measure(size, info, Path(scratch))

@@ -1,5 +1,7 @@
 """The kinds of thing in a dataset and the relations between them, which drive loading, colours and sentences."""
 
+import re
+
 from pydantic import BaseModel, ConfigDict
 
 
@@ -13,6 +15,11 @@ class Kind(Declaration):
     plural: str
     id_property: str = "id"
     name_property: str = "name"
+
+    @property
+    def one(self) -> str:
+        """Such as "a user" and "an item"."""
+        return f"{'an' if re.match('[aeio]|u(?!s|ni)', self.noun, re.IGNORECASE) else 'a'} {self.noun}"
 
 
 class Relation(Declaration):

@@ -162,12 +162,8 @@ def _with_own_catalogue(draft: Draft, part: Part, mapping: dict[str, str], table
 
 
 def _turn(part: Part) -> tuple[float, int]:
-    return _ORDER.index("links") + 0.5 if _is_kaggle_catalogue(part) else _ORDER.index(part.role), (
-        "train",
-        "valid",
-        "test",
-        None,
-    ).index(part.split)
+    place = _ORDER.index("links") + 0.5 if _is_kaggle_catalogue(part) else _ORDER.index(part.role)
+    return place, ("train", "valid", "test", None).index(part.split)
 
 
 def _add(draft: Draft, part: Part, mapping: dict[str, str], parts: list[Part]) -> None:

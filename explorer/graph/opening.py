@@ -23,6 +23,8 @@ from explorer.graph.origin import origin_of
 from explorer.graph.patterns import Patterns
 
 RESTARTS_PER_LOAD = 3
+# Only Cypher needs the ratings in the embedded database. More than this would keep a core busy for minutes.
+MOST_RATINGS_UNASKED = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -86,11 +88,12 @@ def open_graph(info: DatasetInfo, report: Progress = quietly, *, ratings: bool =
 
 
 def warm(info: DatasetInfo) -> None:
-    """Starts loading everything, and returns at once. Whoever opens the graph is told of any failure."""
+    """Starts loading, and returns at once. Whoever opens the graph is told of any failure."""
     graph = locate(info)
     last = _loaders.get(graph.database.identity)
-    if not graph.live and not (last and last.info == info and last.finished):
-        _loader_for(graph, ratings=True, may_evict=False)
+    ratings = not graph.database.embedded or info.counts["ratings"] <= MOST_RATINGS_UNASKED
+    if not graph.live and not (last and last.info == info and (last.finished if ratings else last.has_facts.is_set())):
+        _loader_for(graph, ratings=ratings, may_evict=False)
 
 
 def _wait_for(graph: Graph, report: Progress, ratings: bool) -> None:

@@ -3,6 +3,7 @@
 import json
 import time
 from itertools import islice
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -82,29 +83,25 @@ def _graph(graph: Graph, result: Result, run: str) -> None:
 
 
 def _chart(table: pd.DataFrame, numbers: list[str], run: str) -> None:
-    import plotly.graph_objects as go
+    from explorer.ui import charts
 
-    columns = list(table.columns)
     controls, drawing = st.columns([1, 4])
-    across = controls.selectbox("Across", columns, key=f"across {run}")
+    across = controls.selectbox("Across", list(table.columns), key=f"across {run}")
     up = controls.selectbox("Up", numbers, len(numbers) - 1, key=f"up {run}")
-    heights = table[up].to_numpy(float, na_value=float("nan"))
-    figure = go.Figure()
+    heights, axis = table[up].to_numpy(float, na_value=float("nan")), {}
     if across in numbers:
-        places = table[across].to_numpy(float, na_value=float("nan"))
         is_series = table[across].is_unique and len(table) <= 200
-        figure.add_trace(go.Bar(x=places, y=heights) if is_series else go.Scatter(x=places, y=heights, mode="markers"))
+        trace: dict[str, Any] = {"type": "bar"} if is_series else {"type": "scatter", "mode": "markers"}
+        trace |= {"x": table[across].to_numpy(float, na_value=float("nan")), "y": heights}
     else:
         # By row, because Plotly would stack the bars of two rows that have one name.
-        names = [chart_text(name) for name in table[across].fillna("").iloc[:MOST_BARS]]
+        names = table[across].fillna("").iloc[:MOST_BARS].tolist()
         rows = list(range(len(names)))
-        figure.add_trace(go.Bar(x=rows, y=heights[:MOST_BARS], hovertext=names, hoverinfo="text+y"))
-        short = [chart_text(name[:28]) for name in table[across].fillna("").iloc[:MOST_BARS]]
-        figure.update_xaxes(tickvals=rows, ticktext=short)
+        trace = {"type": "bar", "x": rows, "y": heights[:MOST_BARS]}
+        trace |= {"hovertext": list(map(chart_text, names)), "hoverinfo": "text+y"}
+        axis = {"tickvals": rows, "ticktext": [chart_text(name[:28]) for name in names]}
         if len(table) > MOST_BARS:
             controls.caption(f"The first {MOST_BARS} rows are drawn.")
-    figure.update_traces(marker_color=PALETTE[0])
-    figure.update_layout(
-        xaxis_title=chart_text(across), yaxis_title=chart_text(up), margin={"t": 10, "b": 0}, height=380
-    )
-    drawing.plotly_chart(figure, config={"displaylogo": False})
+    with drawing:
+        traces = [trace | {"marker": {"color": PALETTE[0]}}]
+        charts.show(traces, key="chart", title="", x=chart_text(across), y=chart_text(up), height=380, xaxis=axis)

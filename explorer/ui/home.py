@@ -16,15 +16,15 @@ def heading(info: DatasetInfo) -> None:
 
 
 def ways_in(info: DatasetInfo) -> None:
-    item, user = info.ontology.item.noun, info.ontology.user.noun
+    item, user = info.ontology.item.one, info.ontology.user.one
     questions = {
-        "Graph": f"What is around a {item}?",
+        "Graph": f"What is around {item}?",
         "Paths": "How are any two linked?",
         "Cypher": "Ask the graph anything.",
         "Map": "What lies near what?",
         "Train": "Move a slider, watch it learn.",
         "Compare": "Which model is best?",
-        "Recommend": f"What would a {user} like, and why?",
+        "Recommend": f"What would {user} like, and why?",
         "Present": "A short story for an audience.",
         "Data": "Bring your own, or export.",
     }

@@ -3,14 +3,12 @@
 from functools import cache
 from typing import Any
 
-import jinja2
-
-from explorer.ui.components import asset, component
+from explorer.ui.components import component, template
 
 
 @cache
 def macros() -> Any:
-    return jinja2.Template(asset("markup.html"), autoescape=True).module
+    return template("markup.html").module
 
 
 def show_markup(html: str, key: str) -> None:

@@ -64,7 +64,7 @@ def _steps(info: DatasetInfo, story: Story) -> dict[str, tuple[str, str, Callabl
         layer = Layer("", [sheet.keys.index(key)] if key in sheet.keys else [], symbol="circle", labelled=True)
         steps["map"] = (
             f"A map of the {item.plural}",
-            f"Each dot is a {item.noun}. Those that are alike lie close together.",
+            f"Each dot is {item.one}. Those that are alike lie close together.",
             lambda: show_map(sheet, info.ontology, Overlay([layer]), selects=False),
         )
     if story.cards and story.taste:

@@ -1,4 +1,5 @@
 import json
+import re
 import socket
 import subprocess
 import sys
@@ -66,6 +67,13 @@ def test_light_commands_import_neither_torch_nor_umap(kg_bpr, arguments):
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "typer" in imported
     assert not imported & {"torch", "umap", "streamlit"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="GNU OpenMP")
+def test_training_threads_do_not_spin_for_long(home, monkeypatch):
+    monkeypatch.delenv("GOMP_SPINCOUNT")
+    result = reelgraph("train", "popular", "--seed=7", "--dataset=starter", env={"OMP_DISPLAY_ENV": "verbose"})
+    assert set(re.findall(r"GOMP_SPINCOUNT = '(\d+)'", result.stderr)) == {"1000"}
 
 
 def test_a_workspace_from_a_newer_release_is_refused_untouched(home):

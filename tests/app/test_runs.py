@@ -12,7 +12,9 @@ from explorer.runs.arrays import arrays_of, split_of
 from explorer.runs.loaded import load
 from explorer.runs.run import Request
 from explorer.runs.training import Watcher, refit, train_or_reuse
+from models import recommenders
 from models.errors import ModelError
+from models.registry import MODELS, ModelInfo
 from tests.app.samples import import_tables, two_camps
 from tests.support import reelgraph_json
 
@@ -148,3 +150,28 @@ def test_the_graph_study_finds_that_the_graph_helps_unrated_films(starter):
     assert "the graph helps" in comparison.graph_verdict(starter, cold, "unrated films")
     swapped = cold | {"real": cold["none"], "none": cold["real"]}
     assert "the graph hurts" in comparison.graph_verdict(starter, swapped, "unrated films")
+
+
+NEW_MODEL = """
+from models.recommenders.base import Recommender, pick
+
+class Neighbour(Recommender):
+    def _fit(self, data, context):
+        self.weights.keep(rows=range(data.n_items))
+
+    def _score(self, query, items):
+        scores = self.weights["liked_share"].new_zeros(len(query), self.n_items)
+        liked = self._liked(query.history)
+        scores[liked.users, (liked.items + 1) % self.n_items] = 1
+        return scores[:, pick(self.weights["rows"], items)]
+"""
+
+
+def test_a_new_model_is_one_file_and_one_row(home, tmp_path, monkeypatch):
+    (tmp_path / "next_door.py").write_text(NEW_MODEL)
+    monkeypatch.setattr(recommenders, "__path__", [*recommenders.__path__, str(tmp_path)])
+    monkeypatch.setitem(MODELS, "next-door", ModelInfo("next-door", "Next door", "baseline", "Neighbour", ""))
+    info = import_tables(tmp_path, "camps", **two_camps())
+    run = training.train(info, "next-door")
+    [card] = recommending.recommend(info, run, recommending.guest(info, ["Film 4"]), count=1).cards
+    assert (card.title, card.reason.because, run.score("test") is None) == ("Film 5", ["m4"], False)

@@ -20,7 +20,7 @@ from tests.browser.canvas import (
 )
 from tests.browser.driving import open_page, settle
 from tests.graph.samples import MARKUP, save
-from tests.support import running_app
+from tests.support import running_app, wait_for
 
 TOP_GUN = "Movie:1101"
 
@@ -116,6 +116,21 @@ def test_wandering(tab, visit):
     assert {"Keanu Reeves", "Tom Cruise"} <= set(labels(tab).values())
     button(tab, "Paths from here").click()
     expect(tab.get_by_role("heading", name="From The Matrix")).to_be_visible()
+
+
+def test_keys_hide_and_undo_and_tidy_lays_out_anew(tab, visit):
+    visit("Graph")
+    first, cruise = positions(tab), key_of(tab, "Tom Cruise")
+    click_node(tab, cruise)
+    changing(tab, lambda: tab.keyboard.press("Delete"))
+    assert labels(tab).keys() == first.keys() - {cruise}
+    changing(tab, lambda: tab.keyboard.press("Control+z"))
+    assert positions(tab) == first
+    changing(tab, lambda: tab.mouse.dblclick(*point_of(tab, cruise)))
+    grown = positions(tab)
+    button(tab, "Tidy").click()
+    wait_for(lambda: positions(tab) != grown)
+    assert positions(tab).keys() == grown.keys() and not overlapping_labels(tab)
 
 
 def test_filters_sizes_saving_and_export(tab, visit, tmp_path):
@@ -223,6 +238,7 @@ def test_console(tab, visit):
     assert csv.value.path().read_text("utf-8-sig").split("\n")[:2] == ['"title","n"', '"\'=Top Gun",3']
     tab.get_by_text("Chart", exact=True).click()
     expect(tab.locator(".barlayer .point")).to_have_count(1)
+    expect(tab.locator(".modebar-btn")).to_have_count(0)  # one of them would send the rows to Plotly
 
     tab.get_by_text("Saved queries").click()
     name = f"Mine {urlsplit(tab.url).port}"

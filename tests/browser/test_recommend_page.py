@@ -66,6 +66,19 @@ def test_the_list_its_controls_and_a_reason(tab, ask):
     assert evidence <= set(canvas.labels(tab))
 
 
+def test_a_picked_user_reaches_the_list_the_address_and_an_open_report(tab, ask):
+    ask("list")
+    first = wait_for(lambda: card_titles(tab))
+    canvas.pick(tab, "User", "73")
+    changed_titles(tab, first)
+    expect(tab).to_have_url(re.compile("user=73"))
+    tab.get_by_text("Report and export").click()
+    users = tab.get_by_test_id("stMultiSelect").filter(has_text="Users")
+    expect(users).to_contain_text("73")
+    canvas.pick(tab, "User", "15")
+    expect(users).to_contain_text("15")
+
+
 def test_why_not_what_if_and_which_model(tab, ask):
     ask("why-not")
     expect(tab.get_by_text(re.compile(r"ranks 11 of \d+ by score"))).to_be_visible()

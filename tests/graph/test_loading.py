@@ -143,3 +143,15 @@ def test_a_swapped_dataset_gives_no_wrong_answer(named_neo4j, awkward, films):
     open_graph(films)
     with pytest.raises(UserError, match="Something else was loaded"):
         graph.read("MATCH (n) RETURN count(n)")
+
+
+def test_very_many_ratings_load_only_when_a_query_asks_for_them(home, monkeypatch):
+    monkeypatch.setattr(opening, "MOST_RATINGS_UNASKED", 0)
+    info = samples.save("awkward")
+    opening.warm(info)
+    loader = opening._loaders[opening.locate(info).database.identity]
+    loader.join()
+    assert opening.peek(loader.database).ratings_done == 0
+    opening.warm(info)
+    assert opening._loaders[loader.database.identity] is loader
+    assert console.query(info, "MATCH ()-[r:RATED]->() RETURN count(r)").rows == [[info.counts["ratings"]]]

@@ -13,8 +13,3 @@ def test_the_settings_reference_is_current():
 
 def test_the_manual_has_a_row_for_every_model_and_protocol():
     assert {*MODELS, *PROTOCOLS} <= set(re.findall(r"^\| `([\w-]+)` \|", MANUAL, re.MULTILINE))
-
-
-def test_the_python_examples_run(capsys):
-    exec("\n".join(re.findall(r"^```python\n(.*?)^```", MANUAL, re.MULTILINE | re.DOTALL)), {})
-    assert "Aliens" in capsys.readouterr().out

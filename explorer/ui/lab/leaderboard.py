@@ -7,15 +7,14 @@ import streamlit as st
 
 from explorer.actions import access, jobs, runs, training
 from explorer.data.store import DatasetInfo
-from explorer.runs.comparison import differing_settings
 from explorer.runs.run import Run
-from explorer.ui import charts, progress, selection
-from explorer.ui.lab.curves import metric_help, metric_name, points_of
-from explorer.ui.lab.sliders import label_of, number_text
+from explorer.ui import progress, selection
+from explorer.ui.lab import overlay
+from explorer.ui.lab.curves import metric_help, metric_name
+from explorer.ui.lab.sliders import number_text
 from explorer.ui.run_choice import run_labels, wait_for_first
 from explorer.ui.shell import errors_shown, show_error
-from explorer.ui.text import chart_text, plain
-from explorer.ui.theme import MUTED, PALETTE
+from explorer.ui.text import plain
 
 
 def leaderboard(info: DatasetInfo) -> None:
@@ -30,8 +29,8 @@ def leaderboard(info: DatasetInfo) -> None:
         with st.sidebar, errors_shown():
             _manage(info, runs.find(info, selection.choose(st.selectbox, "Name, star or delete", "managed", labels)))
     if overlaid := [run for run in measured if run.id in picked]:
-        _charts(info, measured, overlaid)
-        _settings(overlaid)
+        overlay.show_charts(info, measured, overlaid)
+        overlay.show_settings(overlaid)
 
 
 def _choose_board(info: DatasetInfo, stored: list[Run]) -> list[Run]:
@@ -107,72 +106,3 @@ def _manage(info: DatasetInfo, run: Run) -> None:
     if run.can_be_refitted and st.button("Refit on all ratings", help=about):
         training.start_refit(info, run)
         st.rerun()
-
-
-def _charts(info: DatasetInfo, board: list[Run], overlaid: list[Run]) -> None:
-    colours = {run.id: PALETTE[place] for place, run in enumerate(overlaid)}
-    metric = metric_name(board[0].request.main_metric)
-    part = "valid" if board[0].score("valid") is not None else "test"
-    scored = [run for run in board if run.score(part) is not None]
-
-    def against(title: str, x: str, values: list[float], **axis: object) -> None:
-        trace = {
-            "type": "scatter",
-            "mode": "markers",
-            "x": values,
-            "y": [run.score(part) for run in scored],
-            "text": [chart_text(run.title) for run in scored],
-            "hovertemplate": "%{text}<br>%{y:.3f}<extra></extra>",
-            "marker": {"size": 12, "color": [colours.get(run.id, MUTED) for run in scored]},
-        }
-        charts.show([trace], key=title, title=title, x=x, y=metric, xaxis=axis)
-
-    def bars(name: str, title: str, x: str, y: str) -> None:
-        traces = [
-            {
-                "type": "bar",
-                "x": [row["group"] for row in run.breakdowns[name]],
-                "y": [row["value"] for row in run.breakdowns[name]],
-                "name": chart_text(run.title),
-                "marker": {"color": colours[run.id]},
-            }
-            for run in overlaid
-            if name in run.breakdowns
-        ]
-        charts.show(traces, key=name, title=title, x=x, y=y, xaxis={"type": "category"})
-
-    cells = (cell for _ in range(3) for cell in st.columns(2))
-    for field, title in (("validation", f"Validation {metric}, on a sample"), ("loss", "Training loss")):
-        if any(epoch[field] is not None for run in overlaid for epoch in run.curve):
-            with next(cells):
-                traces = [_line(run, field, colours[run.id]) for run in overlaid if points_of(run.curve, field)]
-                charts.show(traces, key=field, title=title, x="Epoch")
-    if scored:
-        with next(cells):
-            seconds = [max(run.seconds["train"], 0.001) for run in scored]
-            against("Accuracy against time", "Seconds of training", seconds, type="log", dtick="D2")
-    if scored and not board[0].request.is_embedding:
-        item, user = info.ontology.item.noun, info.ontology.user.noun
-        with next(cells):
-            coverage = [run.metrics[part]["coverage@10"] for run in scored]
-            against("Accuracy against coverage", "Share of the catalogue in anyone's list", coverage, tickformat=".0%")
-        with next(cells):
-            bars("activity", f"Accuracy by {user} activity", f"Ratings by the {user} in training", "Test NDCG@10")
-        with next(cells):
-            bars("popularity", f"Accuracy by {item} popularity", f"Ratings of the {item} in training", "Test recall@10")
-
-
-def _line(run: Run, field: str, colour: str) -> dict[str, object]:
-    epochs, values = zip(*points_of(run.curve, field), strict=True)
-    return {"type": "scatter", "x": epochs, "y": values, "name": chart_text(run.title), "line": {"color": colour}}
-
-
-def _settings(overlaid: list[Run]) -> None:
-    if differing := differing_settings(overlaid):
-        st.markdown("**Where their settings differ**")
-        rows = {
-            label_of(name): ["–" if value is None else number_text(value) for value in values]
-            for name, values in differing.items()
-        }
-        titles = [run.title + (f" ({run.id[-4:]})" if run.name else "") for run in overlaid]
-        st.dataframe(pd.DataFrame.from_dict(rows, orient="index", columns=titles))

@@ -22,7 +22,7 @@ def papers(info: DatasetInfo) -> None:
     with st.sidebar:
         titles = {"all": "All"} | {table.name: table.title for table in Study().tables()}
         name = selection.choose(st.selectbox, "Table", "table", titles)
-        captions = ["A fifth of the epochs, fewer sizes, one seed.", "Three seeds. Hours on MovieLens 1M."]
+        captions = ["A fifth of the epochs, fewer sizes, one seed.", "Three seeds. Over an hour on MovieLens 1M."]
         usual = "full" if any(each.started for each in Study(["2", "4", "6"]).results(info)) else "quick"
         depth = selection.choose(st.radio, "Experiments", "depth", DEPTHS, usual, captions=captions)
     study = Study([] if name == "all" else [name], depth == "quick")

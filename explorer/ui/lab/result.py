@@ -85,13 +85,7 @@ def _changes(info: DatasetInfo, run: Run, previous: Run, part: str) -> None:
     if gap is None:
         verdict = "They were not measured on the same split, so their figures do not compare."
     else:
-        word = (
-            "Within noise"
-            if not gap.beyond_noise
-            else "Better, beyond noise"
-            if gap.mean > 0
-            else "Worse, beyond noise"
-        )
+        word = f"{'Better' if gap.mean > 0 else 'Worse'}, beyond noise" if gap.beyond_noise else "Within noise"
         verdict = f"{word}: {metric_name(run.request.main_metric)} {gap}."
     st.markdown(f"**Against {plain(previous.title)}:** {plain(changed or 'the same settings')}. {plain(verdict)}")
 

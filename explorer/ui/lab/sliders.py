@@ -98,13 +98,9 @@ def stops(setting: SettingInfo, *also: Any) -> list[Any]:
 
 
 def number_text(value: Any) -> str:
-    return (
-        f"{value:.3g}"
-        if isinstance(value, float) and abs(value) < 100
-        else f"{value:.0f}"
-        if isinstance(value, float)
-        else str(value)
-    )
+    if not isinstance(value, float):
+        return str(value)
+    return f"{value:.3g}" if abs(value) < 100 else f"{value:.0f}"
 
 
 def _control(info: DatasetInfo, model: str, setting: SettingInfo, values: dict[str, Any]) -> None:

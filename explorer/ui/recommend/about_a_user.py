@@ -113,7 +113,7 @@ def edit_items(info: DatasetInfo, name: str, label: str, redraws: str = "app") -
     """Ratings by item id, kept in this tab under `name`, with a search box to add one and a chip to drop each."""
     ratings: dict[str, float] = st.session_state.setdefault(name, {})
     item, dataset = info.ontology.item, store.load(info)
-    hint = f"Add a {item.noun}"
+    hint = f"Add {item.one}"
     if picked := pick_node(info, label, key="add-item", kinds=[item.label], placeholder=hint, redraws=redraws):
         ratings[split_key(picked)[1]] = recommending.top_rating(info)
     labels = dataset.nodes["label"].reindex([dataset.item_key(id_) for id_ in ratings]).dropna()
