@@ -17,7 +17,7 @@ from explorer.recommend.profiles import Profile
 from explorer.recommend.tastes import Taste
 from explorer.runs.run import Run
 
-NEIGHBOURS_SHOWN = 16
+NEIGHBOURS_SHOWN, FEW_NEIGHBOURS = 16, 3
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,9 @@ def compose(
     dataset = store.load(info)
     index, key = link_index(dataset), dataset.item_key(item)
     around = dict.fromkeys(link.far_end(key) for link in index.facts_of(key))
+    if len(around) < FEW_NEIGHBOURS:
+        around |= dict.fromkeys(link.far_end(near) for near in around for link in index.facts_of(near))
+        around.pop(key, None)
     found = graph.find_paths(info, *(ends or usual_ends(info)))
     sheet, taste, cards, unrated = None, None, [], None
     if mapped := maps.default_run(info):

@@ -73,7 +73,8 @@ def gallery(graph: Graph) -> list[Example]:
     credits = [relation for relation in ontology.relations[:TYPES_LISTED] if not relation.category]
     if ontology.relations:
         types = patterns.types(relation.type for relation in ontology.relations[:TYPES_LISTED])
-        cypher = f"{_named(graph, 'm', featured)}\nMATCH (m)-[r:{types}]-(other)\nRETURN m, r, other LIMIT 100"
+        facts = f"r:{types}" if graph.info.counts["ratings"] else "r"
+        cypher = f"{_named(graph, 'm', featured)}\nMATCH (m)-[{facts}]-(other)\nRETURN m, r, other LIMIT 100"
         examples.append(Example(f"Everything about {name}", cypher))
     examples.append(Example(f"Five random {items}", f"MATCH ({item})\nRETURN m ORDER BY rand() LIMIT 5"))
     if credits and start != end:

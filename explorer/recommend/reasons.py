@@ -133,11 +133,13 @@ class Explainer:
         popular += f" of {ontology.user.plural} liked it"
         if not self.is_personal:
             return f"The model knows nothing of your taste, so it goes by popularity: {popular}."
+        # What a rating model has for popularity is the item's standing among those who rated it, however few.
+        standing = "it is rated highly" if self.loaded.model.abilities.ratings else f"it is popular: {popular}"
         if not cited:
             if self.loaded.model.uses_attributes and self.query.attributes is not None and not self.liked:
                 return f"Chosen from your {listed(self._attributes_given())}; {popular}."
             if main == "popularity" and share:
-                return f"Because it is popular: {popular}."
+                return f"Because {standing}."
             return f"None of the {ontology.item.plural} you liked speaks for it: it is the best of the rest."
         verb = "liked" if all(self.ratings[row] >= self.dataset.liked_from for row in cited) else "rated"
         because = f"you {verb} {self._titles(cited)}"
@@ -146,7 +148,7 @@ class Explainer:
             because = f"you {verb} {self._titles(sharers)}, also {cause.phrase}"
             because += f", as well as {self._titles(others)}" if others else ""
         if main == "popularity" and share:
-            return _stop(f"Mainly because it is popular: {popular}. It also helps that {because}")
+            return _stop(f"Mainly because {standing}. It also helps that {because}")
         if main == "taste" and share:
             return (
                 f"{_stop(f'Because {because}')} {'Above all, people' if cause else 'People'} with your taste liked it."

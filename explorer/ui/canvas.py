@@ -21,6 +21,7 @@ from explorer.ui.theme import MUTED, kind_colours
 LIBRARY = ("pyvis", "lib/vis-9.1.2/vis-network.min.js")
 LONGEST_LABEL = 48
 RADIUS = 12
+MOST_PARALLEL = 4  # of more relations between two kinds, the overview gives their number
 OPTIONS = {
     "physics": False,
     "layout": {"improvedLayout": False},
@@ -95,7 +96,14 @@ def draw_ontology(info: DatasetInfo, *, key: str = "ontology", height: int | str
     labels = {
         f"{kind.label}:": f"{count:,} {kind.noun if count == 1 else kind.plural}" for kind, count in counts.items()
     }
-    links = [Link(f"{relation.head}:", relation.type, f"{relation.tail}:") for relation in ontology.relations[:12]]
+    between = defaultdict(list)
+    for relation in ontology.relations:
+        between[f"{relation.head}:", f"{relation.tail}:"].append(relation.type)
+    links = [
+        Link(head, type_, tail)
+        for (head, tail), types in between.items()
+        for type_ in (types if len(types) <= MOST_PARALLEL else [f"{len(types):,} relations"])
+    ]
     if info.counts["ratings"]:
         links.append(Link(f"{ontology.user.label}:", ontology.rating_type, f"{ontology.item.label}:"))
     centre, *others = labels
@@ -181,7 +189,7 @@ def _fanned_out(links: Iterable[Link]) -> Iterable[tuple[Link, dict[str, Any]]]:
                 {
                     "id": f"{link.head}\n{link.type}\n{link.tail}\n{number}",
                     "smooth": smooth | {"roundness": abs(bend)},
-                    "selfReference": {"size": 16 + 12 * number},
+                    "selfReference": {"size": 28 + 12 * number},
                 },
             )
 

@@ -25,6 +25,7 @@ KEY, SEARCH, KEEP, FRAGMENT = "scene", "graph search", "keep drawing", "explore"
 GESTURES = ("select", "expand", "move", "hide", "undo", "legend")
 MEASURES = {"Popularity": "popularity", "Degree": "degree"}
 SMALLEST_RADIUS = 7
+FEW_NODES = 4
 
 
 def current(graph: Graph) -> Scene:
@@ -39,12 +40,21 @@ def current(graph: Graph) -> Scene:
     elif node and (is_new or node != st.session_state.get("node in scene")) and browsing.labels(graph, [node]):
         scene.focus(graph, node)
     elif is_new:
-        scene.focus(graph, examples.first_item(graph.dataset))
+        _open_on(graph, scene, examples.first_item(graph.dataset))
     if is_new:
         scene.history.clear()
     scenes[graph.info.id] = scene
     st.session_state["node in scene"] = node
     return scene
+
+
+def _open_on(graph: Graph, scene: Scene, item: str) -> None:
+    """A book and its one author make a bare first picture, so that goes one step further."""
+    scene.focus(graph, item)
+    if len(scene.positions) < FEW_NODES:
+        for key in sorted(scene.positions.keys() - {item}):
+            scene.expand(graph, key)
+        scene.selected = item
 
 
 def follow_search(graph: Graph, scene: Scene, picked: str | None) -> None:

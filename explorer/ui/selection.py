@@ -11,6 +11,8 @@ import streamlit as st
 # For a widget whose value survives a page switch and is written to the address.
 KEPT: dict[str, Any] = {"persist_state": "session", "bind": "query-params"}
 
+SHARED = ("node", "user", "run")
+
 
 def recall(name: str, default: str | None = None) -> str | None:
     """The choice made in this tab, else the one in the address, else `default`."""
@@ -77,8 +79,8 @@ def go(page: str, **choices: str | None) -> NoReturn:
 
 def switch_dataset(name: str) -> None:
     """Forgets every choice, since they all named things in the previous dataset."""
-    st.session_state.clear()
     st.query_params.clear()
+    st.session_state.clear()
     remember("dataset", name)
 
 
@@ -87,5 +89,8 @@ def script_of(page: str) -> str:
 
 
 def _chosen() -> dict[str, str | None]:
-    chosen: dict[str, str | None] = st.session_state.setdefault("chosen", {})
+    if "chosen" not in st.session_state:
+        # The page that a link opens may not ask for these, but the next one will.
+        st.session_state["chosen"] = {name: st.query_params[name] for name in SHARED if name in st.query_params}
+    chosen: dict[str, str | None] = st.session_state["chosen"]
     return chosen

@@ -13,7 +13,7 @@ from explorer.ui.map.chart import Layer, Overlay, show_map
 from explorer.ui.recommend.explained import show_reason
 from explorer.ui.text import plain
 
-HEIGHT = 470
+HEIGHT = "max(400px, 100vh - 230px)"
 _STAGE = """<style>
 .st-key-navigation, [data-testid="stSidebar"], [data-testid="stHeader"] { display: none !important; }
 [data-testid="stMainBlockContainer"] { padding: 1.5rem 4rem; }
@@ -27,8 +27,9 @@ def tell(info: DatasetInfo, story: Story, *, presenting: bool) -> None:
     names = list(steps)
     place = names.index(step) if (step := selection.recall("step")) in names else 0
     heading, caption, draw = steps[names[place]]
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader(plain(heading), anchor=False)
+    title, buttons = st.columns([3, 2], vertical_alignment="center")
+    title.subheader(plain(heading), anchor=False)
+    with buttons, st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center", wrap=False):
         st.caption(f"{place + 1} of {len(names)}", width="content")
         for label, shortcut, to in (("Back", "Left", place - 1), ("Next", "Right", place + 1)):
             there = names[to] if 0 <= to < len(names) else None

@@ -27,7 +27,7 @@ from models.recommenders.parts.layers import (
 from models.recommenders.parts.neural import NeuralRecommender
 from models.recommenders.parts.sparse import Sparse
 from models.settings import setting
-from models.training import Steps, train
+from models.training import Steps
 
 _RIVAL_TAILS = 32
 _ENTITY_SCALE = 2.0  # makes up for how small a mean of many vectors is
@@ -141,7 +141,7 @@ class DKGR(NeuralRecommender):
                     yield self.graph_loss(shares.pop(), self.weights.integers(n_links, _RIVAL_TAILS)), 0
                 yield self.loss(batch), batch.n_ratings
 
-        return train(self, context, epoch, examples.steps + turns, self._decay, self._freeze_graph)
+        return self._run(context, epoch, examples.steps + turns, self._freeze_graph)
 
     def graph_loss(self, links: torch.Tensor, rivals: torch.Tensor) -> torch.Tensor:
         """Eq. 19-20, with cross-entropy against the tails of the rival links."""

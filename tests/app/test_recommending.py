@@ -86,6 +86,12 @@ def test_no_graph_means_no_cause_in_the_graph(starter, kg_bpr):
     assert all(", also " not in card.reason.text for card in weighted[0].cards)
 
 
+def test_a_rating_model_calls_no_film_popular(starter):
+    cards = recommending.recommend(starter, training.train(starter, "svd"), Profile("4")).cards
+    texts = " ".join(card.reason.text for card in cards)
+    assert "rated highly" in texts and "popular" not in texts
+
+
 def test_popularity_is_called_popularity(starter, popular):
     for card in recommending.recommend(starter, popular, Profile("4")).cards:
         assert "popular" in card.reason.text

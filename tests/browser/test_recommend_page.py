@@ -79,6 +79,14 @@ def test_a_picked_user_reaches_the_list_the_address_and_an_open_report(tab, ask)
     expect(users).to_contain_text("15")
 
 
+def test_a_link_s_user_outlasts_a_page_that_has_no_use_for_one(tab, ask):
+    ask("guest")
+    driving.open_page(tab, "Data")
+    driving.open_page(tab, "Recommend")
+    press(tab, "The list")
+    expect(tab.get_by_text("User 4", exact=True)).to_be_visible()
+
+
 def test_why_not_what_if_and_which_model(tab, ask):
     ask("why-not")
     expect(tab.get_by_text(re.compile(r"ranks 11 of \d+ by score"))).to_be_visible()

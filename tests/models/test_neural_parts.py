@@ -10,6 +10,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from models.context import Context
 from models.data import Interactions, Scale, TrainData
 from models.errors import ModelError
 from models.queries import Query
@@ -104,3 +105,10 @@ def test_the_links_of_some_items_are_found_by_search(items):
     rows = [row for item in items for row in np.flatnonzero(links.items == item)]
     found = links.of_items(np.array(items, int))
     np.testing.assert_array_equal(found.as_array(), links.take(np.array(rows, int)).as_array())
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+@pytest.mark.parametrize(("negatives", "kept"), [(0, 3), (2, 1)])
+def test_lists_choose_the_epoch_only_of_a_network_that_learns_to_rank(name, negatives, kept):
+    falling = iter([3, 2, 1])
+    assert fit(name, context=Context(validate=lambda model: next(falling)), negatives=negatives).kept_epoch == kept

@@ -33,7 +33,7 @@ export class Canvas {
     });
     this.network.on("hoverNode", () => (this.surface.style.cursor = "pointer"));
     this.network.on("blurNode", () => (this.surface.style.cursor = ""));
-    this.network.on("resize", () => requestAnimationFrame(() => this.fit()));
+    this.network.on("resize", () => requestAnimationFrame(() => this.root.isConnected && this.fit()));
     // Without this, a wheel over a small drawing would trap the reader who is scrolling the page.
     const passWheel = (event) => this.data.zooms || event.ctrlKey || event.stopPropagation();
     this.surface.addEventListener("wheel", passWheel, { capture: true });

@@ -20,7 +20,7 @@ def show(info: DatasetInfo) -> None:
             _manage(info)
     amounts = [(kind.plural, info.kind_counts[kind.label]) for kind in info.ontology.kinds]
     amounts += [(name, info.counts[name]) for name in ("ratings", "facts")]
-    with st.container(horizontal=True, gap="large"):
+    with st.container(horizontal=True, gap="medium"):
         for name, count in amounts:
             if count:
                 st.metric(plain(name.capitalize()), f"{count:,}", width="content")

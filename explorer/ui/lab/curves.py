@@ -44,6 +44,8 @@ def show_curves(name: str, curve: Curve, earlier: Run | None, baseline: float | 
         if field == "validation" and baseline is not None:
             lines.append(Line("Popular", [(0, baseline), (last, baseline)], PALETTE[2], "8 5"))
         lines = [each for each in (*lines, Line(name, points_of(curve, field), PALETTE[0], "")) if each.points]
+        if curve and not points_of(curve, field):
+            continue
         values = [value for each in lines for _, value in each.points] or [0, 1]
         epochs = [tick for tick in _ticks(0, last) if tick <= last and tick == int(tick)]
         panels.append({"title": title, "lines": lines, "ticks": _ticks(min(values), max(values)), "epochs": epochs})

@@ -41,7 +41,8 @@ def _choose_board(info: DatasetInfo, stored: list[Run]) -> list[Run]:
     for name, (run, *_) in boards.items():
         older = "" if run.version == info.version else f", older data {run.version[:4]}"
         family = "Embeddings" if run.request.is_embedding else "Recommenders"
-        labels[name] = f"{family}: {run.request.protocol}, seed {run.request.seed}{older}"
+        protocol = "unmeasured" if run.request.protocol == "none" else run.request.protocol
+        labels[name] = f"{family}: {protocol}, seed {run.request.seed}{older}"
     preferred = runs.default_recommender(info)
     default = next((name for name, board in boards.items() if preferred in board), None)
     about = "Only runs that were measured on the same data and split are ranked together."

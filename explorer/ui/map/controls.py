@@ -18,7 +18,7 @@ def choose_view(info: DatasetInfo, run: Run, *, everything: bool) -> View:
     """`everything` is whether the page needs more than the items."""
     scopes = {"items": info.ontology.item.plural.capitalize(), "all": "Everything"}
     with st.sidebar:
-        if not everything:
+        if not everything and sum(info.kind_counts.values()) > info.counts["items"]:
             everything = selection.choose(st.segmented_control, "Show", "scope", scopes, required=True) == "all"
         flat = selection.choose(st.segmented_control, "Picture", "dimensions", {"2": "2D", "3": "3D"}, required=True)
         about = "How many neighbours UMAP heeds. Few bring out small clusters, and many the overall shape."

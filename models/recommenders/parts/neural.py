@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -103,7 +104,11 @@ class NeuralRecommender(FactorRecommender):
         def epoch() -> Steps:
             return ((self.loss(batch), batch.n_ratings) for batch in examples.epoch(self.settings.by_user))
 
-        train(self, context, epoch, examples.steps, self._decay, self._prepare)
+        self._run(context, epoch, examples.steps, self._prepare)
+
+    def _run(self, context: Context, epoch: Callable[[], Steps], n_steps: int, prepare: Callable[[], None]) -> None:
+        """Validation measures lists, which says nothing of how well an epoch predicts ratings."""
+        train(self, context, epoch, n_steps, self._decay, prepare, keep_best=not self._predicts_ratings)
 
     def _decay(self, name: str) -> float:
         return 0.0 if name.endswith(".bias") else self.settings.weight_decay
