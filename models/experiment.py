@@ -53,9 +53,7 @@ def run_recommender(
         model.notes.append("This model cannot tell unrated items apart, so its order among them is chance.")
     if fallen := test.counts.get("fallback_users"):
         model.notes.append(f"{fallen:,} test users were given the most popular items: the model knows nothing of them.")
-    if left_out := test.counts.get("users_not_sampled"):
-        measured = len(test.users)
-        model.notes.append(f"Measured on a fixed sample of {measured:,} of the {measured + left_out:,} test users.")
+    _note_sample(model, test.counts, "users")
     return RecommenderResult(model, valid, test, curve, seconds)
 
 
@@ -90,7 +88,14 @@ def run_embedding(
         )
         model = type(model)(settings.model_copy(update={"epochs": model.kept_epoch}))
         seconds["refit"] = _timed_fit(model, facts, again, None)[1]
+    _note_sample(model, test.counts, "facts")
     return EmbeddingResult(model, valid, test, curve, seconds)
+
+
+def _note_sample(model: Model, counts: dict[str, int], what: str) -> None:
+    if left_out := counts.get(f"{what}_not_sampled"):
+        measured = counts[what]
+        model.notes.append(f"Measured on a fixed sample of {measured:,} of the {measured + left_out:,} test {what}.")
 
 
 def _timed_fit(

@@ -17,6 +17,8 @@ from models.facts import Facts
 
 _BLOCK_SCORES = 1 << 21
 _VALIDATION_SCORES = 1 << 25
+# Facts times entities grows with the square of the graph, so beyond this many scores a sample of the facts is ranked.
+MOST_SCORES, LEAST_FACTS = 1_000_000_000, 1000
 
 
 @dataclass(frozen=True)
@@ -81,19 +83,27 @@ def rankable(part: Facts, train: Facts) -> Facts:
     return part.take(seen[part.heads] & seen[part.tails])
 
 
+def _sample(facts: Facts, scores: int, least: int) -> Facts:
+    """As many as this many scores can rank, and the same for every model."""
+    size = max(least, scores // (2 * facts.n_entities))
+    return facts.take(np.sort(np.random.default_rng(0).permutation(len(facts))[:size]))
+
+
 def link_validator(split: FactSplit) -> Callable[[Embedding], float] | None:
     """Filtered MRR on a fixed sample of the validation facts. The test facts play no part, not even in the filter."""
     asked = rankable(split.valid, split.train)
     if not len(asked):
         return None
-    size = max(250, _VALIDATION_SCORES // (2 * asked.n_entities))
-    ranker = Ranker(asked.take(np.random.default_rng(0).permutation(len(asked))[:size]), [split.train, split.valid])
+    ranker = Ranker(_sample(asked, _VALIDATION_SCORES, 250), [split.train, split.valid])
     return lambda model: float(np.mean(1 / ranker.ranks(model)[1]))
 
 
 def evaluate_links(model: Embedding, split: FactSplit, part: Facts) -> LinkEvaluation:
-    asked = rankable(part, split.train)
-    counts = {"facts": len(asked), "skipped_facts": len(part) - len(asked)}
+    usable = rankable(part, split.train)
+    asked = _sample(usable, MOST_SCORES, LEAST_FACTS)
+    counts = {"facts": len(asked), "skipped_facts": len(part) - len(usable)}
+    if len(asked) < len(usable):
+        counts["facts_not_sampled"] = len(usable) - len(asked)
     if not len(asked):
         return LinkEvaluation(counts=counts)
     known = [split.train, split.valid, split.test] if part is split.test else [split.train, part]

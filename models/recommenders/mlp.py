@@ -13,7 +13,14 @@ from models.data import TrainData
 from models.recommenders.base import Abilities
 from models.recommenders.parts.attributes import item_attribute_vectors
 from models.recommenders.parts.examples import Batch
-from models.recommenders.parts.layers import dense, dense_weights, learn_dense, product_gradients, with_gradients
+from models.recommenders.parts.layers import (
+    dense,
+    dense_weights,
+    learn_dense,
+    pair_products,
+    product_gradients,
+    with_gradients,
+)
 from models.recommenders.parts.neural import NeuralRecommender
 from models.recommenders.parts.neural_settings import NeuralSettings
 from models.settings import setting
@@ -81,7 +88,7 @@ class MLP(NeuralRecommender):
         (users, user_factors), (items, item_factors), pairs = self._halves(users), self._halves(items), batch.pairs
         added = self.weights["offset"].expand_as(batch.targets)
         if self.settings.product:
-            added = added + pairs.dots(user_factors, item_factors)
+            added = added + pair_products(pairs, user_factors, item_factors)
         halves, later = torch.cat([users, items]), [tensor for layer in self._later_layers() for tensor in layer]
         own = [tensor.detach().requires_grad_() for tensor in later]
         ends = torch.stack([pairs.rows, pairs.columns + len(users)], 1)

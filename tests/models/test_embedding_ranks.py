@@ -4,11 +4,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import rankdata
 
+from models.embeddings import ranks
 from models.embeddings.ranks import Ranker, evaluate_links
 from models.embeddings.transe import TransE
 from models.evaluation.splits import FactSplit, split_facts
+from models.experiment import run_embedding
 from models.facts import Facts
 from tests.models.graphs import as_set, graphs, random_graph
+from tests.models.recommender_samples import small, world
 
 
 def model_of(entities, relations, n_relations):
@@ -69,3 +72,14 @@ def test_metrics_by_hand_on_a_line():
     assert (result.metrics["hits@1"], result.metrics["hits@3"]) == (0.5, 1)
     rows = [(row["type"], row["facts"], row["mean_rank"]) for row in result.by_relation]
     assert rows == [("one-to-one", 1, 1.5), ("many-to-one", 1, 1)]
+
+
+def test_a_sample_of_very_many_facts_is_ranked_and_the_run_says_so(monkeypatch):
+    facts = world().facts
+    split = split_facts(facts)
+    usable = len(ranks.rankable(split.test, split.train))
+    monkeypatch.setattr(ranks, "MOST_SCORES", 2 * 3 * facts.n_entities)
+    monkeypatch.setattr(ranks, "LEAST_FACTS", 1)
+    result = run_embedding("transe", small("transe"), facts, split)
+    assert sum(row["facts"] for row in result.test.by_relation) == 3
+    assert result.model.notes == [f"Measured on a fixed sample of 3 of the {usable} test facts."]

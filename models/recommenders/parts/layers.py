@@ -61,8 +61,15 @@ def title_vectors(weights: Weights, words: torch.Tensor) -> torch.Tensor:
     return torch.cat(strongest, 1)
 
 
+def pair_products(pairs: Sparse, users: torch.Tensor, items: torch.Tensor) -> torch.Tensor:
+    """As `Sparse.dots`, which takes no repeated pair. Each product is the slope of `times` in that pair's value."""
+    values = torch.zeros_like(pairs.values, requires_grad=True)
+    total = pairs.holding(values).times(items.detach()).flatten() @ users.detach().flatten()
+    return torch.autograd.grad(total, values)[0]
+
+
 def product_gradients(slopes: Sparse, users: torch.Tensor, items: torch.Tensor) -> list[torch.Tensor]:
-    """For both sides of `Sparse.dots`, from the loss's slope in each product. No vector is copied for each pair."""
+    """For both sides of `pair_products`, from the loss's slope in each product. No vector is copied for each pair."""
     return [slopes.times(items.detach()), slopes.transposed().times(users.detach())]
 
 

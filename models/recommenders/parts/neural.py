@@ -21,7 +21,7 @@ from models.recommenders.parts.examples import Batch, Examples
 from models.recommenders.parts.factors import FactorRecommender
 from models.recommenders.parts.history_map import fit_history_map, history_matrix
 from models.recommenders.parts.item_vectors import add_item_vectors, fact_parts
-from models.recommenders.parts.layers import product_gradients, with_gradients
+from models.recommenders.parts.layers import pair_products, product_gradients, with_gradients
 from models.settings import Settings
 from models.training import Steps, train
 
@@ -62,7 +62,7 @@ class NeuralRecommender(FactorRecommender):
 
     def _head_loss(self, users: torch.Tensor, items: torch.Tensor, batch: Batch) -> torch.Tensor:
         """The head and its summed loss, for a batch's pairs."""
-        logits = batch.pairs.dots(users, items) + self.weights["offset"]
+        logits = pair_products(batch.pairs, users, items) + self.weights["offset"]
         loss = self._errors(logits.requires_grad_(), batch.targets) @ batch.pairs.values
         slopes = batch.pairs.holding(*torch.autograd.grad(loss, logits))
         return with_gradients(loss.detach(), [users, items], product_gradients(slopes, users, items))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -103,8 +104,11 @@ class Sparse:
         return gram
 
     def dots(self, left: torch.Tensor, right: torch.Tensor) -> torch.Tensor:
-        """left[row] · right[column] for each cell, which may repeat. It is the slope of `times` in the cell's value."""
-        with torch.enable_grad():
-            values = torch.zeros_like(self.values, requires_grad=True)
-            total = self.holding(values).times(right.detach()).flatten() @ left.detach().flatten()
-            return torch.autograd.grad(total, values)[0]
+        """left[row] · right[column] for each cell, without the whole product. A row's columns must rise."""
+        return torch.sparse.sampled_addmm(self._pattern, left, right.T, beta=0).values()
+
+    @cached_property
+    def _pattern(self) -> torch.Tensor:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # torch announces the layout as beta
+            parts = (self.offsets, self.columns, torch.zeros_like(self.values))
+            return torch.sparse_csr_tensor(*parts, (len(self), self.width), check_invariants=False)
