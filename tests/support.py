@@ -62,6 +62,7 @@ def running_app(home, env=None, script=ROOT / "streamlit_app.py"):
     """Yields the address of the app, started on loopback with this workspace."""
     port = free_port()
     options = [f"--server.port={port}", "--server.headless=true", "--server.address=127.0.0.1"]
+    options += ["--logger.hideWelcomeMessage=true", "--logger.level=warning"]
     command = [sys.executable, "-m", "streamlit", "run", str(script), *options, "--browser.gatherUsageStats=false"]
     process = subprocess.Popen(command, cwd=ROOT, env={**os.environ, "REELGRAPH_HOME": str(home), **(env or {})})
     url = f"http://127.0.0.1:{port}"

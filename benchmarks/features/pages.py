@@ -38,12 +38,20 @@ def measure(size: str) -> Figures:
     return {"seconds": seconds, "clicks": clicks, "button": button, "gigabytes": peak.gigabytes}
 
 
+def open_section(tab: Page, address: str, name: str) -> None:
+    tab.goto(address)
+    tab.get_by_text("Import report").wait_for()
+    driving.settle(tab)
+    tab.get_by_role("tab", name=name).click()
+    driving.settle(tab)
+
+
 def arrive(tab: Page, url: str, size: str) -> dict[str, float]:
-    tab.goto(f"{url}/Data")
-    tab.get_by_role("tab", name="Import").click()
+    open_section(tab, f"{url}/Data", "Import")
     for box, text in (("Or a file or folder", workspaces.files_of(size)), ("Name", workspaces.name_of(size))):
         tab.get_by_role("textbox", name=box).fill(str(text))
         tab.keyboard.press("Enter")
+        tab.get_by_role("textbox", name="Name").wait_for()
         driving.settle(tab)
     tab.get_by_role("button", name="Import").last.click()
     seconds = {"Import": timed(tab.get_by_text("” is ready").wait_for)[1]}
@@ -93,9 +101,7 @@ def train(tab: Page, url: str, info: DatasetInfo, model: str) -> float:
 
 
 def export(tab: Page, url: str, info: DatasetInfo) -> float:
-    tab.goto(f"{url}/Data?dataset={info.name}")
-    tab.get_by_role("tab", name="Export").click()
-    driving.settle(tab)
+    open_section(tab, f"{url}/Data?dataset={info.name}", "Export")
 
     def download() -> None:
         with tab.expect_download() as file:
