@@ -34,7 +34,10 @@ def timed(work: Callable[[], Result]) -> tuple[Result, float]:
 
 
 class PeakMemory:
-    """The most gigabytes that a process and its descendants hold together while the block runs."""
+    """The most gigabytes that a process and its descendants hold together while the block runs.
+
+    Where the system tells, the libraries that they share count once.
+    """
 
     def __init__(self, process: psutil.Process | None = None) -> None:
         self.process, self.gigabytes, self._over = process or psutil.Process(), 0.0, threading.Event()
@@ -49,5 +52,7 @@ class PeakMemory:
     def _watch(self) -> None:
         while not self._over.wait(0.2):
             with suppress(psutil.Error):
-                family = [self.process, *self.process.children(recursive=True)]
-                self.gigabytes = max(self.gigabytes, sum(each.memory_info().rss for each in family) / 1e9)
+                family = [each.memory_info() for each in (self.process, *self.process.children(recursive=True))]
+                libraries = [getattr(memory, "shared", 0) for memory in family]
+                held = sum(memory.rss for memory in family) - sum(libraries) + max(libraries)
+                self.gigabytes = max(self.gigabytes, held / 1e9)

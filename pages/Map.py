@@ -52,7 +52,7 @@ with page("Map") as info:
         if group:
             overlay = panels.group(info, picture, group)
         elif mode == "near":
-            overlay = panels.neighbours(info, picture, node, everything=view.everything)
+            overlay = panels.neighbours(picture, node, everything=view.everything)
         elif mode == "arrow":
             overlay = panels.translation(info, picture, node)
         else:

@@ -64,7 +64,7 @@ def arrive(tab: Page, url: str, size: str) -> dict[str, float]:
         return opening.holds(found, graph.info) and (found.complete or not ratings)
 
     stages = {
-        "Then, until the graph can be browsed": lambda: loaded(ratings=False),
+        "Until the graph can be browsed": lambda: loaded(ratings=False),
         "Until the first models and the map are there": lambda: not any(job.active for job in queue.jobs()),
     }
     if graph.info.counts["ratings"] <= opening.MOST_RATINGS_UNASKED:

@@ -83,7 +83,7 @@ def more_like(info: DatasetInfo, run: Run, item: str, count: int = 10) -> list[C
     if not run.has_vectors:
         return recommend(info, run, Profile(added=((item, top_rating(info)),)), count=count, explain=False).cards
     dataset = datasets.load(info)
-    nearest = space_of(info, run).neighbours(dataset.item_key(item), count, info.ontology.item.label)
+    nearest = space_of(info, run).neighbours(dataset.item_key(item), count, items_only=True)
     if not nearest:
         raise UserError(f"{run.title} knows nothing of this {info.ontology.item.noun}. Try a model with the graph.")
     return [cards.plain_card(dataset, link_index(dataset).row_of[key], similarity) for key, similarity in nearest]

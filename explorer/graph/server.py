@@ -27,6 +27,9 @@ JVM_OPTIONS = (
     "-XX:+ExitOnOutOfMemoryError",
     "-XX:+UseSerialGC",
     "-Xms128m",
+    # Left alone, the heap grows until most of it is resident, whatever is live.
+    "-Xmn96m",
+    "-XX:MinHeapFreeRatio=20",
     f"-Darcadedb.command.timeout={LONGEST_COMMAND_SECONDS * 1000}",
     "-Darcadedb.queryMaxConcurrent=0",
     "-Darcadedb.queryMaxHeapElementsAllowedPerOp=5000000",

@@ -1,4 +1,4 @@
-"""The process that runs one lane's jobs, in order, until no app holds a lease."""
+"""The process that runs one lane's jobs, in order, until no app holds a lease or it is idle and large."""
 
 import os
 import pkgutil
@@ -19,22 +19,27 @@ from explorer.jobs.reporter import Cancelled, Reporter
 
 POLL_SECONDS = 0.02
 MOST_ATTEMPTS = 5
+# What a large job leaves cached or allocated comes back only when the process ends. The next job starts another.
+MOST_IDLE_BYTES = 1.5e9
 
 
 def serve(lane: str) -> None:
     folder = queue.folder()
     threading.Thread(target=_exit_when_unwanted, args=(folder / "leases",), daemon=True).start()
     # Browsing comes before training when they compete for a core.
-    psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", None) or min(19, os.nice(0) + 10))
+    (process := psutil.Process()).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", None) or min(19, os.nice(0) + 10))
     _settle_interrupted(lane)
     if lane in WARM_UPS:
         pkgutil.resolve_name(WARM_UPS[lane])()
     seen: set[str] = set()
     while True:
-        for job_id in sorted({path.stem for path in folder.glob("*.json")} - seen):
+        new = sorted({path.stem for path in folder.glob("*.json")} - seen)
+        for job_id in new:
             seen.add(job_id)
             if job := _claim(job_id, lane):
                 _run(job)
+        if not new and seen and process.memory_info().rss > MOST_IDLE_BYTES:
+            return
         time.sleep(POLL_SECONDS)
 
 
@@ -88,3 +93,4 @@ if __name__ == "__main__":
     except Timeout:
         sys.exit(0)
     serve(sys.argv[1])
+    os._exit(0)

@@ -54,15 +54,21 @@ class Space:
         fame = link_index(self.dataset).popularity[self.nodes[rows]]
         return np.sort(rows[np.argsort(-fame, kind="stable")[:MOST_POINTS]])
 
-    def neighbours(self, key: str, count: int, kind: str | None = None) -> list[tuple[str, float]]:
+    def neighbours(self, key: str, count: int, *, items_only: bool = False) -> list[tuple[str, float]]:
         """The nearest in the full space, with their cosine similarity."""
         if key not in self.keys:
             return []
         row = self.keys.get_loc(key)
-        similarity = self.units @ self.units[row]
-        rows = np.flatnonzero((np.arange(len(similarity)) != row) & (True if kind is None else self.kinds == kind))
-        rows = rows[np.argpartition(-similarity[rows], count)[:count]] if len(rows) > count else rows
-        return [(self.keys[at], float(similarity[at])) for at in rows[np.argsort(-similarity[rows], kind="stable")]]
+        rows, units = self._items if items_only else (np.arange(len(self.units)), self.units)
+        similarity, best = units @ self.units[row], np.flatnonzero(rows != row)
+        best = best[np.argpartition(-similarity[best], count)[:count]] if len(best) > count else best
+        best = best[np.argsort(-similarity[best], kind="stable")]
+        return [(self.keys[rows[at]], float(similarity[at])) for at in best]
+
+    @cached_property
+    def _items(self) -> tuple[np.ndarray, np.ndarray]:
+        rows = np.flatnonzero(self.nodes < len(self.dataset.items))
+        return rows, self.units[rows]
 
     def as_projector_files(self) -> bytes:
         """A zip of the two files that TensorBoard's projector loads. It splits at tabs and knows no quotes."""

@@ -138,7 +138,14 @@ def _model(info: DatasetInfo, run: Run) -> Recommender:
     return model
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=2 * len(MASKS))
+def _part(arrays: Arrays, n_items: int, mask: bytes) -> Interactions:
+    """Runs on one split share it, which on large data is most of what a run takes in memory."""
+    ratings = replace(arrays.data.interactions, n_items=n_items)
+    return ratings.take(np.unpackbits(np.frombuffer(mask, np.uint8), count=len(ratings)) > 0)
+
+
+@lru_cache(maxsize=3)
 def _load(info: DatasetInfo, run_id: str) -> Loaded:
     run = store.find(info, run_id)
     dataset, then = datasets.load(info), datasets.load(pinned(info, run))
@@ -151,8 +158,7 @@ def _load(info: DatasetInfo, run_id: str) -> Loaded:
                 model.with_items(NewItems(item_features(later), links)),
                 item_ids.append(pd.Index(later["id"])),
             )
-    ratings, results = trained_on.data.interactions, store.read_arrays(info, run, "results")
-    ratings = replace(ratings, n_items=len(item_ids))
-    train, test, hits = (ratings.take(np.unpackbits(results[name], count=len(ratings)) > 0) for name in MASKS)
+    results = store.read_arrays(info, run, "results")
+    train, test, hits = (_part(trained_on, len(item_ids), results[name].tobytes()) for name in MASKS)
     places = pd.Index(dataset.items["id"]).get_indexer(item_ids)
     return Loaded(run, model, dataset, trained_on, pd.Index(then.users["id"]), item_ids, places, train, test, hits)

@@ -26,6 +26,10 @@ def ended(job):
     return wait_for(lambda: (now := jobs.watch(job.id)) and not now.active and now)
 
 
+def arguments_of(info, seed):
+    return {"version": info.version, "request": Request.of("popular", seed=seed).model_dump(mode="json")}
+
+
 def under_way(job):
     wait_for(lambda: len(jobs.watch(job.id).live.get("curve", [])) > 1)
 
@@ -70,6 +74,15 @@ def test_a_disk_that_fills_in_training_is_named_and_the_worker_carries_on(camps,
     worker.rlimit(psutil.RLIMIT_FSIZE, usual)
     assert ended(training.start(camps, Request.of("ease"))).state == "done"
     assert workers_of(home) == [worker]
+
+
+def test_a_worker_that_has_grown_large_ends_once_idle_and_the_next_job_starts_another(camps, home):
+    queued = [queue.submit("train", "", camps.id, arguments_of(camps, seed), start=False) for seed in (1, 2)]
+    processes.hold_lease(queue.folder() / "leases")
+    script = "from explorer.jobs import worker; worker.MOST_IDLE_BYTES = 0; worker.serve('training')"
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True, timeout=120)
+    assert [queue.find(job.id).state for job in queued] == ["done", "done"]
+    assert ended(training.start(camps, Request.of("popular"))).state == "done"
 
 
 def test_a_sweep_resumes_after_its_worker_is_killed(camps, home):

@@ -23,12 +23,12 @@ NEIGHBOURS = 10
 MOST_SENT = 100
 
 
-def neighbours(info: DatasetInfo, picture: Picture, node: str | None, *, everything: bool) -> Overlay:
+def neighbours(picture: Picture, node: str | None, *, everything: bool) -> Overlay:
     if node is None:
         st.caption("Click a point or search for a name to see what is nearest to it. Drag to lasso a group.")
         return Overlay()
     _heading(picture, node)
-    nearest = picture.space.neighbours(node, NEIGHBOURS, None if everything else info.ontology.item.label)
+    nearest = picture.space.neighbours(node, NEIGHBOURS, items_only=not everything)
     if not nearest:
         st.caption("This run has no vector for it.")
         return Overlay()
