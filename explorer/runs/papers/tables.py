@@ -127,7 +127,7 @@ class _Plan:
             str(dim): [Cell(self.paper("transe", "apart", dim=dim), metric, at_120 if dim == 120 else None)]
             for dim in self.some((20, 50, 80, 120, 150, 200), 120)
         }
-        about = "Inverses apart, which alone gives the paper's level. There 120 is best, and more is worse again."
+        about = "With inverses split apart. In the paper, 120 is best, and more is worse again."
         title = f"Figure {number}: TransE by dimension"
         return Table(f"figure-{number}", title, about, "Dimension", [measure], rows, measure)
 
