@@ -24,10 +24,10 @@ MOST_IDLE_BYTES = 1.5e9
 
 
 def serve(lane: str) -> None:
-    folder = queue.folder()
+    folder, process = queue.folder(), psutil.Process()
     threading.Thread(target=_exit_when_unwanted, args=(folder / "leases",), daemon=True).start()
     # Browsing comes before training when they compete for a core.
-    (process := psutil.Process()).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", None) or min(19, os.nice(0) + 10))
+    process.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", None) or min(19, os.nice(0) + 10))
     _settle_interrupted(lane)
     if lane in WARM_UPS:
         pkgutil.resolve_name(WARM_UPS[lane])()

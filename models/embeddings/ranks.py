@@ -11,7 +11,7 @@ import numpy as np
 from models.backend import torch
 from models.embeddings.base import Embedding
 from models.embeddings.sampling import relation_types
-from models.evaluation.metrics import interval
+from models.evaluation.metrics import fixed_sample, interval
 from models.evaluation.splits import FactSplit
 from models.facts import Facts
 
@@ -84,9 +84,9 @@ def rankable(part: Facts, train: Facts) -> Facts:
 
 
 def _sample(facts: Facts, scores: int, least: int) -> Facts:
-    """As many as this many scores can rank, and the same for every model."""
+    """As many as this many scores can rank."""
     size = max(least, scores // (2 * facts.n_entities))
-    return facts.take(np.sort(np.random.default_rng(0).permutation(len(facts))[:size]))
+    return facts.take(fixed_sample(np.arange(len(facts)), size))
 
 
 def link_validator(split: FactSplit) -> Callable[[Embedding], float] | None:

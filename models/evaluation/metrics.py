@@ -77,7 +77,7 @@ def validator(
     users = np.flatnonzero(part.hits.user_counts())
     if not len(users):
         return None
-    users = _sample(users, n_users)
+    users = fixed_sample(users, n_users)
     query, hits, k = Query.of_users(users, train, attributes), part.hits.of_users(users), int(metric.split("@")[1])
 
     def validate(model: Recommender) -> float:
@@ -96,7 +96,7 @@ def evaluate(model: Recommender, split: Split, part: HeldOut, attributes: UserAt
     users = np.flatnonzero(part.ratings.user_counts() if model.abilities.ratings else hit_counts)
     candidates = model.n_items if part.among is None else len(part.among)
     if np.count_nonzero(hit_counts) > (most := max(LEAST_USERS, MOST_PAIRS // candidates)):
-        users = _sample(np.flatnonzero(hit_counts), most)
+        users = fixed_sample(np.flatnonzero(hit_counts), most)
     query = Query.of_users(users, split.train, attributes)
     hidden = query.history.joined(split.valid.ratings.of_users(users)) if part is split.test else query.history
     columns = columns_of(part.among, model.n_items)
@@ -125,9 +125,9 @@ def evaluate(model: Recommender, split: Split, part: HeldOut, attributes: UserAt
     return Evaluation(metrics, intervals, counts, users, per_user["ndcg@10"], top)
 
 
-def _sample(users: np.ndarray, count: int) -> np.ndarray:
-    """The same for every model, so that runs can be compared user by user."""
-    return np.sort(np.random.default_rng(0).permutation(users)[:count])
+def fixed_sample(rows: np.ndarray, count: int) -> np.ndarray:
+    """The same for every model, so that runs can be compared."""
+    return np.sort(np.random.default_rng(0).permutation(rows)[:count])
 
 
 def _auc(scores: np.ndarray, hits: Interactions, columns: np.ndarray) -> np.ndarray:

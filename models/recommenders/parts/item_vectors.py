@@ -58,8 +58,8 @@ def fact_parts(
     if "graph_vectors" not in weights:
         return []
     links = Links.from_array(weights.array("graph_links"))
-    seen, own = links.of_items(np.unique(liked)), links.of_items(items.numpy(force=True))
-    seen = seen.take(np.flatnonzero(np.isin(seen.entities, own.entities)))
+    seen, asked = links.of_items(np.unique(liked)), links.of_items(items.numpy(force=True))
+    seen = seen.take(np.flatnonzero(np.isin(seen.entities, asked.entities)))
     sharers: dict[int, dict[int, None]] = defaultdict(dict)
     for item, entity in zip(seen.items.tolist(), seen.entities.tolist(), strict=True):
         sharers[entity][item] = None
