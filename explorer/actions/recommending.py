@@ -65,7 +65,7 @@ def read_item_ids(info: DatasetInfo, path: Path) -> tuple[str, ...]:
 
 
 def top_rating(info: DatasetInfo) -> float:
-    return arrays_of(datasets.load(info)).data.scale.high
+    return arrays_of(datasets.load(info)).scale.high
 
 
 def best_known(info: DatasetInfo, count: int) -> list[str]:

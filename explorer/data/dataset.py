@@ -57,6 +57,13 @@ class Dataset:
         )
         return nodes
 
+    @cached_property
+    def fact_ends(self) -> np.ndarray:
+        """Two rows: the place in `nodes` of each fact's head, and of its tail."""
+        ends = pd.concat([self.facts["head"], self.facts["tail"]])
+        places = pc.index_in(pa.array(ends, pa.large_string()), pa.array(self.nodes.index, pa.large_string()))
+        return np.asarray(places).astype(np.int64).reshape(2, -1)
+
     def item_key(self, item_id: str) -> str:
         return node_key(self.ontology.item.label, item_id)
 

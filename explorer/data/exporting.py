@@ -1,5 +1,6 @@
 """A dataset as files for other tools: OWL, CSV, and the triple files of link prediction."""
 
+import io
 import re
 from collections.abc import Iterator
 from typing import Literal
@@ -8,7 +9,7 @@ from urllib.parse import quote
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
+import pyarrow.csv
 
 from explorer.data.dataset import Dataset
 from explorer.data.spreadsheet import to_csv
@@ -47,19 +48,17 @@ def _csv_files(dataset: Dataset) -> Iterator[tuple[str, bytes]]:
 def _triple_files(dataset: Dataset, seed: int) -> Iterator[tuple[str, bytes]]:
     keys, facts = dataset.nodes.index[: len(dataset.items) + len(dataset.entities)], dataset.facts
     relation_codes, relations = pd.factorize(facts["relation"])
-    heads, tails = (np.asarray(pc.index_in(pa.array(facts[end]), pa.array(keys))) for end in ("head", "tail"))
+    heads, tails = dataset.fact_ends
     triples = np.stack([heads, relation_codes, tails], axis=1)
     given = facts["part"].map(PARTS.index, na_action="ignore").fillna(0).to_numpy(int) if "part" in facts else None
     split = split_facts(Facts.of(triples, len(keys), len(relations)), seed, given)
-    entities, relations = _one_field(keys), _one_field(relations)
+    entities, relations = (pa.array(_one_field(labels), pa.large_string()) for labels in (keys, relations))
     for name, labels in (("entity2id", entities), ("relation2id", relations)):
-        yield f"{name}.txt", _lines(labels + "\t" + pd.RangeIndex(len(labels)).astype("str"))
+        yield f"{name}.txt", _lines(labels, pa.array(np.arange(len(labels))))
     for name in PARTS:
         part = getattr(split, name)
-        yield (
-            f"{name}.txt",
-            _lines(entities[part.heads] + "\t" + relations[part.relations] + "\t" + entities[part.tails]),
-        )
+        fields = entities.take(part.heads), relations.take(part.relations), entities.take(part.tails)
+        yield f"{name}.txt", _lines(*fields)
 
 
 def _one_field(labels: pd.Index) -> pd.Index:
@@ -72,5 +71,7 @@ def _encoded(label: str) -> str:
     return re.sub(r'[%"]|[^\S ]', lambda found: quote(found[0]), label)
 
 
-def _lines(lines: pd.Index) -> bytes:
-    return "\n".join([*lines.tolist(), ""]).encode()
+def _lines(*columns: pa.Array) -> bytes:
+    sink, options = io.BytesIO(), pyarrow.csv.WriteOptions(include_header=False, delimiter="\t", quoting_style="none")
+    pyarrow.csv.write_csv(pa.table(columns, names=[""] * len(columns)), sink, options)
+    return sink.getvalue()

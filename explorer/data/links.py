@@ -51,7 +51,7 @@ class LinkIndex:
         self.labels = dataset.nodes["label"].to_numpy(dtype=object)
         self.years = dataset.nodes["year"].to_numpy(dtype=float, na_value=np.nan)
         self.row_of: dict[str, int] = dict(zip(self.keys, range(len(self.keys)), strict=True))
-        self._heads, self._tails = (dataset.nodes.index.get_indexer(dataset.facts[end]) for end in ("head", "tail"))
+        self._heads, self._tails = dataset.fact_ends
         self._type_codes, types = pd.factorize(dataset.facts["relation"])
         self._types = list(types)
         self._first_user = len(self.keys) - len(dataset.users)

@@ -32,7 +32,7 @@ def colourings(dataset: Dataset) -> list[str]:
     """Those that this dataset has something to show for."""
     has_genres = (arrays_of(dataset).facts.relations == arrays_of(dataset).facts.genre_relation).any()
     has = {"genre": has_genres, "kind": True, "decade": dataset.items["year"].notna().any()}
-    has |= {"rating": arrays_of(dataset).data.scale.graded, "popularity": True}
+    has |= {"rating": arrays_of(dataset).scale.graded, "popularity": True}
     return [name for name, holds in has.items() if holds]
 
 

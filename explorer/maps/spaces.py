@@ -51,6 +51,8 @@ class Space:
     def rows_to_map(self, everything: bool) -> np.ndarray:
         """The items, or every kind of node."""
         rows = np.flatnonzero(everything | (self.nodes < len(self.dataset.items)))
+        if len(rows) <= MOST_POINTS:
+            return rows
         fame = link_index(self.dataset).popularity[self.nodes[rows]]
         return np.sort(rows[np.argsort(-fame, kind="stable")[:MOST_POINTS]])
 

@@ -1,7 +1,6 @@
 """A Dataset as the row numbers that models work with. Entity rows are those of `Dataset.nodes`, users left out."""
 
-from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -17,16 +16,28 @@ from models.facts import Facts
 MOST_ATTRIBUTE_VALUES = 200
 
 
-@dataclass(frozen=True, eq=False)
 class Arrays:
-    data: TrainData
-    facts: Facts
-    entity_keys: pd.Index
-    relations: tuple[str, ...]
-    attribute_values: dict[str, list[str]]
-    """Each attribute's values, in the order of their codes."""
-    fact_parts: np.ndarray | None
-    """A benchmark's own split."""
+    def __init__(self, dataset: Dataset) -> None:
+        # The frames and not the dataset, which `per_dataset` could then never let go.
+        self._ratings, self._items, self._liked_from = dataset.ratings, dataset.items, dataset.liked_from
+        self.relations = tuple(relation.type for relation in dataset.ontology.relations)
+        self.entity_keys: pd.Index = dataset.nodes.index[: len(dataset.items) + len(dataset.entities)]
+        self.facts = _facts(dataset, self.entity_keys, self.relations)
+        # Each attribute's values are in the order of their codes.
+        self.attribute_values, self._attributes = _attributes(dataset.users)
+        self.fact_parts = _own_split(dataset.facts)
+
+    @cached_property
+    def scale(self) -> Scale:
+        values = self._ratings["value"]
+        low, high = (float(values.min()), float(values.max())) if len(values) else (1.0, 1.0)
+        return Scale(low, high, self._liked_from)
+
+    @cached_property
+    def data(self) -> TrainData:
+        """A sorted copy of the ratings, which an embedding and its map do without."""
+        ratings = _interactions(self._ratings)
+        return TrainData(ratings, self.scale, self.facts, item_features(self._items), self._attributes)
 
     def fact_split(self, seed: int) -> FactSplit:
         return split_facts(self.facts, seed, self.fact_parts)
@@ -34,17 +45,7 @@ class Arrays:
 
 @per_dataset
 def arrays_of(dataset: Dataset) -> Arrays:
-    relations = tuple(relation.type for relation in dataset.ontology.relations)
-    entity_keys = dataset.nodes.index[: len(dataset.items) + len(dataset.entities)]
-    facts = _facts(dataset, entity_keys, relations)
-    attribute_values, attributes = _attributes(dataset.users)
-    ratings = _interactions(dataset)
-    low, high = (float(ratings.values.min()), float(ratings.values.max())) if len(ratings) else (1.0, 1.0)
-    data = TrainData(ratings, Scale(low, high, dataset.liked_from), facts, item_features(dataset.items), attributes)
-    parts = None
-    if "part" in dataset.facts and dataset.facts["part"].isin(["valid", "test"]).any():
-        parts = np.select([dataset.facts["part"].isin([name]) for name in ("valid", "test")], [VALID, TEST], TRAIN)
-    return Arrays(data, facts, entity_keys, relations, attribute_values, parts)
+    return Arrays(dataset)
 
 
 @lru_cache(maxsize=2)
@@ -62,21 +63,27 @@ def genre_relation(ontology: Ontology) -> str | None:
     return next((relation.type for relation in of_items if relation.category), None)
 
 
-def _interactions(dataset: Dataset) -> Interactions:
-    ratings = dataset.ratings
+def _interactions(ratings: pd.DataFrame) -> Interactions:
     # A rating without a time, such as one added later, counts as the latest.
     times = ratings["time"].fillna(ratings["time"].max()).to_numpy(np.int64) if ratings["time"].notna().any() else None
-    users, items = (ratings[column].cat.codes.to_numpy() for column in ("user", "item"))
-    values = ratings["value"].to_numpy()
-    return Interactions.of(users, items, values, times, n_users=len(dataset.users), n_items=len(dataset.items))
+    users, items = ratings["user"].cat, ratings["item"].cat
+    size = {"n_users": len(users.categories), "n_items": len(items.categories)}
+    return Interactions.of(users.codes.to_numpy(), items.codes.to_numpy(), ratings["value"].to_numpy(), times, **size)
+
+
+def _own_split(facts: pd.DataFrame) -> np.ndarray | None:
+    """Each fact's part, if the dataset is a benchmark that comes with a split."""
+    if "part" not in facts or not facts["part"].isin(["valid", "test"]).any():
+        return None
+    return np.select([facts["part"].isin([name]) for name in ("valid", "test")], [VALID, TEST], TRAIN)
 
 
 def _facts(dataset: Dataset, entity_keys: pd.Index, relations: tuple[str, ...]) -> Facts:
     facts, genres = dataset.facts, genre_relation(dataset.ontology)
     return Facts(
-        heads=entity_keys.get_indexer(facts["head"]),
+        heads=dataset.fact_ends[0],
         relations=pd.Index(relations, dtype="str").get_indexer(facts["relation"]),
-        tails=entity_keys.get_indexer(facts["tail"]),
+        tails=dataset.fact_ends[1],
         order=facts["order"].to_numpy(dtype=np.int64, na_value=0),
         kinds=pd.factorize(dataset.nodes["kind"].iloc[: len(entity_keys)])[0],
         n_relations=max(len(relations), 1),

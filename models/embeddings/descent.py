@@ -38,19 +38,26 @@ class Descent:
         usual = _LEAST_BATCH if self.at_once else max(_LEAST_BATCH, min(worth_a_step, n_facts // _LEAST_STEPS))
         return self.settings.batch_size or usual
 
-    def add(self, name: str, rows: torch.Tensor, values: torch.Tensor, scale: float = 1.0) -> None:
-        """Row rows[i] has the gradient scale * values[i]."""
-        self.spread(name, rows.reshape(-1, 1), values.new_full((rows.numel(), 1), scale), values.flatten(0, -2))
+    def add(self, name: str, rows: torch.Tensor, values: torch.Tensor) -> None:
+        """Row rows[i] has the gradient values[i]."""
+        # Given an `alpha`, torch would leave its parallel path.
+        self._target(name).index_add_(0, rows.flatten(), self._scaled(values).flatten(0, -2))
 
     def spread(self, name: str, rows: torch.Tensor, shares: torch.Tensor, values: torch.Tensor) -> None:
         """Row rows[i, j] has the gradient shares[i, j] * values[i]. A sparse product never forms those terms."""
-        table = self.weights[name]
-        if not self.at_once and table.grad is None:
-            table.grad = self.sums[name].zero_()
+        target = self._target(name)
         sources = torch.arange(len(rows), device=rows.device)[:, None].expand_as(rows)
-        cells = torch.stack([rows, sources]).view(2, -1)
-        terms = torch.sparse_coo_tensor(cells, shares.flatten(), (len(table), len(rows)), check_invariants=False)
+        cells, size = torch.stack([rows, sources]).view(2, -1), (len(target), len(rows))
+        terms = torch.sparse_coo_tensor(cells, self._scaled(shares).flatten(), size, check_invariants=False)
+        target.addmm_(terms, values)
+
+    def _target(self, name: str) -> torch.Tensor:
+        table = self.weights[name]
         if self.at_once:
-            table.detach().addmm_(terms, values, alpha=-self.settings.learning_rate)
-        else:
-            self.sums[name].addmm_(terms, values)
+            return table.detach()
+        if table.grad is None:
+            table.grad = self.sums[name].zero_()
+        return self.sums[name]
+
+    def _scaled(self, gradient: torch.Tensor) -> torch.Tensor:
+        return gradient * -self.settings.learning_rate if self.at_once else gradient

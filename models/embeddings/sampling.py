@@ -10,8 +10,7 @@ from models.weights import Weights
 
 _REDRAWS = 20
 _SLOTS_PER_FACT = 16
-_LEAST_SLOTS = 1 << 20
-_SCATTER = 2654435761  # Knuth's multiplier for hashing
+_LEAST_SLOTS = 64  # one line of the processor's cache
 
 
 def fan_outs(facts: Facts) -> tuple[np.ndarray, np.ndarray]:
@@ -63,24 +62,27 @@ class Rivals:
 
     def __init__(self, facts: Facts, weights: Weights) -> None:
         counts = np.ceil(np.sqrt(facts.degrees())).astype(np.int64)
-        self.tickets = weights.tensor(np.arange(len(counts)).repeat(counts))
+        self.weights, self.tickets = weights, weights.tensor(np.arange(len(counts)).repeat(counts))
         self.log_chances = weights.tensor(np.log(counts.clip(1)))  # up to a constant
-        self.weights, self.n_relations = weights, facts.n_relations
-        self.n_slots = max(_LEAST_SLOTS, _SLOTS_PER_FACT * len(facts)) | 1
-        heads, relations, tails = weights.tensor(facts.triples()).T
-        self.is_false = torch.ones(self.n_slots + facts.n_entities, dtype=torch.uint8, device=weights.device)
-        self.is_false[self._slots(heads, relations) + tails] = 0
+        questions = facts.heads.astype(np.int64) * facts.n_relations + facts.relations
+        _, question, n_answers = np.unique(questions, return_inverse=True, return_counts=True)
+        slots = np.minimum(np.maximum(_SLOTS_PER_FACT * n_answers, _LEAST_SLOTS), facts.n_entities)
+        widths = 1 << np.ceil(np.log2(slots)).astype(np.int64)
+        starts, masks = (widths.cumsum() - widths)[question], widths[question] - 1
+        is_false = np.ones(widths.sum(), np.uint8)
+        is_false[starts + (facts.tails & masks)] = 0
+        self.is_false = weights.tensor(torch.from_numpy(is_false))
+        # A row for each fact: head, relation, tail, and the start and the bit mask of its table in `is_false`.
+        self.facts = weights.tensor(np.column_stack([facts.triples(), starts, masks]))
 
     def draw(self, *shape: int) -> torch.Tensor:
         return self.tickets.take(self.weights.integers(len(self.tickets), *shape))
 
-    def fair(self, heads: torch.Tensor, relations: torch.Tensor, drawn: torch.Tensor) -> torch.Tensor:
+    def fair(self, starts: torch.Tensor, masks: torch.Tensor, drawn: torch.Tensor) -> torch.Tensor:
         """(groups, facts, rivals): 0 where a rival makes a true fact, else 1.
 
-        A hash table answers in one look-up. It also gives 0 for up to one false fact in 16, which only thins the draw.
+        Each head and relation has a small hash table of its tails, so one fact's look-ups lie side by side in memory.
+        It also gives 0 for up to one false fact in 16, which only thins the draw.
         """
-        slots = self._slots(heads, relations)[..., None] + drawn[:, None]
+        slots = (masks[..., None] & drawn[:, None]).add_(starts[..., None])
         return self.is_false.index_select(0, slots.flatten()).view(slots.shape)
-
-    def _slots(self, heads: torch.Tensor, relations: torch.Tensor) -> torch.Tensor:
-        return (heads * self.n_relations + relations) % self.n_slots * _SCATTER % self.n_slots

@@ -13,7 +13,7 @@ from models.facts import Facts
 from models.training import Steps, train
 
 _GROUP = 128
-_BLOCK_VALUES = 1 << 19  # a block of this size stays in the processor's cache
+_BLOCK_VALUES = 1 << 21  # a block of this size stays in the processor's last cache
 _LEAST_SQUARE = 1e-4  # added under each root, whose slope at zero is infinite
 _LARGEST_EXPONENT = 40
 
@@ -22,20 +22,16 @@ def fit_by_softmax(model: Embedding, facts: Facts, context: Context) -> None:
     weights, settings = model.weights, model.settings
     weights.learn("entities", facts.n_entities, settings.dim, spread=0.3 * settings.dim**-0.5)
     weights.learn("relations", 2 * facts.n_relations, settings.dim, spread=0.3 * settings.dim**-0.5)
-    both_ways = facts.with_inverses()
-    triples, rivals, descent = (
-        weights.tensor(both_ways.triples()),
-        Rivals(both_ways, weights),
-        Descent(weights, settings),
-    )
-    size = descent.batch_size(len(triples))
+    rivals, descent = Rivals(facts.with_inverses(), weights), Descent(weights, settings)
+    n_facts = len(rivals.facts)
+    size = descent.batch_size(n_facts)
     group = min(_GROUP, size)
-    n_groups, per_step = math.ceil(len(triples) / group), math.ceil(size / group)
+    n_groups, per_step = math.ceil(n_facts / group), math.ceil(size / group)
     per_block = math.ceil(_BLOCK_VALUES / group / (settings.negatives + settings.dim))
 
     def epoch() -> Steps:
-        order = weights.shuffled(n_groups * group) % len(triples)
-        for batch in triples.index_select(0, order).view(n_groups, group, 3).split(per_step):
+        order = weights.shuffled(n_groups * group) % n_facts
+        for batch in rivals.facts.index_select(0, order).view(n_groups, group, -1).split(per_step):
             blocks = batch.split(per_block if weights.device.type == "cpu" else per_step)
             losses = [
                 softmax_step(descent, block, rivals.draw(len(block), settings.negatives), rivals) for block in blocks
@@ -48,10 +44,11 @@ def fit_by_softmax(model: Embedding, facts: Facts, context: Context) -> None:
 def softmax_step(descent: Descent, groups: torch.Tensor, drawn: torch.Tensor, rivals: Rivals) -> torch.Tensor:
     """Cross-entropy of each true tail against the rivals drawn for its group, and its gradient.
 
-    An entity's logit is -sharpness * |h + r - e| less the log of its chance to be drawn. Groups are (n, size, 3).
+    An entity's logit is -sharpness * |h + r - e| less the log of its chance to be drawn.
+    A group holds rows of `rivals.facts`.
     """
     weights, settings = descent.weights, descent.settings
-    head_rows, relation_rows, tail_rows = groups.permute(2, 0, 1).contiguous()
+    head_rows, relation_rows, tail_rows, starts, masks = groups.permute(2, 0, 1).contiguous()
     with torch.no_grad():
         heads, tails, others = (weights.rows("entities", rows) for rows in (head_rows, tail_rows, drawn))
         steps = weights.rows("relations", relation_rows)
@@ -62,7 +59,7 @@ def softmax_step(descent: Descent, groups: torch.Tensor, drawn: torch.Tensor, ri
     far = far.clamp_min_(0).add_(_LEAST_SQUARE).sqrt_()
     own = rivals.log_chances.take(tail_rows)[..., None].add_(near, alpha=settings.sharpness)
     odds = (own - rivals.log_chances.take(drawn)[:, None]).sub_(far, alpha=settings.sharpness)
-    odds.clamp_(-_LARGEST_EXPONENT, _LARGEST_EXPONENT).exp_().mul_(rivals.fair(head_rows, relation_rows, drawn))
+    odds.clamp_(-_LARGEST_EXPONENT, _LARGEST_EXPONENT).exp_().mul_(rivals.fair(starts, masks, drawn))
     against = odds.sum(2, keepdim=True)
     scale = settings.sharpness / (1 + against)
     pushes, pulls = odds.div_(far).mul_(scale), gaps.mul_(scale * against / near)
@@ -71,7 +68,7 @@ def softmax_step(descent: Descent, groups: torch.Tensor, drawn: torch.Tensor, ri
     penalty = settings.regularization
     descent.add("entities", head_rows, heads.mul_(penalty).add_(of_points))
     descent.add("relations", relation_rows, of_points.add_(steps, alpha=penalty))
-    descent.add("entities", tail_rows, pulls.sub_(tails, alpha=penalty), -1)
+    descent.add("entities", tail_rows, tails.mul_(penalty).sub_(pulls))
     descent.add("entities", drawn, of_others)
     return against.log1p_().sum()
 

@@ -86,12 +86,12 @@ def test_margin_loss_is_equation_2(optimizer):
 def test_softmax_loss_is_the_cross_entropy_of_distances(optimizer):
     weights, true = some_weights(), as_set(FACTS)
     literal, rivals = copies(weights), Rivals(FACTS, weights)
-    groups, drawn = torch.from_numpy(FACTS.triples()[:24]).view(2, 12, 3), rivals.draw(2, 9)
+    groups, drawn = rivals.facts[:24].view(2, 12, -1), rivals.draw(2, 9)
     loss = softmax_step(descent_of(weights, optimizer, sharpness=2, regularization=0.3), groups, drawn, rivals)
     entities, chances = literal["entities"], np.ceil(np.sqrt(FACTS.degrees()))
     expected = penalty = 0
     for group, others in zip(groups.tolist(), drawn.tolist(), strict=True):
-        for h, r, t in group:
+        for h, r, t, *_ in group:
             rows = [t, *(other for other in others if (h, r, other) not in true)]
             squares = (entities[h] + literal["relations"][r] - entities[rows]).square().sum(1)
             logits = -2 * (squares + 1e-4).sqrt() - torch.from_numpy(np.log(chances[rows]))
@@ -186,9 +186,18 @@ def test_a_negative_changes_one_end_and_is_never_a_true_fact(facts, bernoulli):
 @given(graphs)
 def test_no_true_tail_counts_as_a_rival(facts):
     rivals, triples = Rivals(facts, Weights()), torch.from_numpy(facts.triples())
-    fair = rivals.fair(triples[None, :, 0], triples[None, :, 1], torch.arange(facts.n_entities)[None])[0]
+    fair = rivals.fair(*rivals.facts.T[3:, None], torch.arange(facts.n_entities)[None])[0]
     counted = {(*triples[row, :2].tolist(), other) for row, other in fair.nonzero().tolist()}
     assert not counted & as_set(facts)
+
+
+def test_a_large_graph_keeps_every_true_tail_and_few_false_ones_from_being_rivals():
+    hub = [(0, 0, tail) for tail in range(1, 3000, 7)]
+    facts = Facts.of([*hub, *((head, 1, head * 37 % 3000) for head in range(200))], 3000, 2)
+    rivals = Rivals(facts, Weights())
+    fair = rivals.fair(*rivals.facts.T[3:, None], torch.arange(3000)[None])[0].bool()
+    assert not fair[torch.arange(len(facts)), facts.tails].any()
+    assert fair[0].sum() == 3000 - len(hub) and fair[len(hub) :].float().mean(1).min() > 15 / 16
 
 
 def test_only_a_complete_relation_leaves_no_negative():
