@@ -6,6 +6,7 @@ import secrets
 import shutil
 import socket
 import sys
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -22,12 +23,12 @@ LINGER_SECONDS = 10
 LONGEST_COMMAND_SECONDS = 90
 READER = "reader"
 INVENTORY = "files.json"
+MOST_GARBAGE_BYTES = 250e6
 
 JVM_OPTIONS = (
     "-XX:+ExitOnOutOfMemoryError",
     "-XX:+UseSerialGC",
     "-Xms128m",
-    # Left alone, the heap grows until most of it is resident, whatever is live.
     "-Xmn96m",
     "-XX:MinHeapFreeRatio=20",
     f"-Darcadedb.command.timeout={LONGEST_COMMAND_SECONDS * 1000}",
@@ -78,9 +79,21 @@ def serve(folder: Path) -> None:
         "passwords": passwords,
     }
     workspace.write_json(folder / "address.json", address, durable=False)
+    runtime = jpype.JClass("java.lang.Runtime").getRuntime()
+    threading.Thread(target=_keep_heap_small, args=(runtime,), daemon=True).start()
     _wait_until_unused(folder)
     server.stop()
     workspace.write_json(folder / INVENTORY, {"files": _inventory(folder)})
+
+
+def _keep_heap_small(runtime: Any) -> None:
+    """Left alone, the collector lets old garbage fill the whole heap: 2 GB, where a large graph needs 0.1."""
+    live = 0
+    while True:
+        time.sleep(0.4)
+        if runtime.totalMemory() - runtime.freeMemory() > live + max(live, MOST_GARBAGE_BYTES):
+            runtime.gc()
+            live = runtime.totalMemory() - runtime.freeMemory()
 
 
 def _wait_until_unused(folder: Path) -> None:
