@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -53,10 +54,10 @@ class Explainer:
     def __init__(self, loaded: Loaded, query: Query) -> None:
         self.loaded, self.query, self.dataset = loaded, query, loaded.dataset
         self.index, self.evidence = link_index(self.dataset), Evidence(self.dataset)
+        self._facts_of = cache(self.index.facts_of)
         self.ratings = dict(zip(query.history.items.tolist(), query.history.values.tolist(), strict=True))
-        self.liked = [
-            row for row, value in self.ratings.items() if value >= loaded.liked_from and loaded.places[row] >= 0
-        ]
+        history = query.history
+        self.liked = history.items[(history.values >= loaded.liked_from) & (loaded.places[history.items] >= 0)]
         self.is_personal = bool(loaded.model.personal(query)[0])
 
     def reasons(self, rows: Sequence[int] | np.ndarray) -> list[Reason]:
@@ -123,7 +124,7 @@ class Explainer:
     def _has(self, row: int, type_: str, entity: str) -> bool:
         """Whether the fact holds in today's real graph, which a shuffled control and an older run do not know."""
         key = self.loaded.key(row)
-        return any(link.type == type_ and link.far_end(key) == entity for link in self.index.facts_of(key))
+        return any(link.type == type_ and link.far_end(key) == entity for link in self._facts_of(key))
 
     def _sentence(self, account: Attribution, cited: list[int], cause: _Cause | None, sharers: list[int]) -> str:
         ontology = self.dataset.ontology
@@ -136,7 +137,7 @@ class Explainer:
         # What a rating model has for popularity is the item's standing among those who rated it, however few.
         standing = "it is rated highly" if self.loaded.model.abilities.ratings else f"it is popular: {popular}"
         if not cited:
-            if self.loaded.model.uses_attributes and self.query.attributes is not None and not self.liked:
+            if self.loaded.model.uses_attributes and self.query.attributes is not None and not len(self.liked):
                 return f"Chosen from your {listed(self._attributes_given())}; {popular}."
             if main == "popularity" and share:
                 return f"Because {standing}."

@@ -198,7 +198,10 @@ export default function ({ data, parentElement, setStateValue }) {
   window.visLoaded ??= new Promise((onload, onerror) => {
     document.head.append(Object.assign(document.createElement("script"), { src: data.library, onload, onerror }));
   });
-  window.visLoaded.then(() => {
+  // A drawing that only illustrates lets the rest of the page be painted first.
+  const painted = data.gestures.length || new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  Promise.all([window.visLoaded, painted]).then(() => {
+    if (!parentElement.isConnected) return;
     const canvas = (parentElement.drawing ??= new Canvas(parentElement));
     // A second gesture can overtake the first on its way to Python, so each message repeats the last few.
     canvas.send = (type, value = null) => {

@@ -1,5 +1,19 @@
 // Streamlit's own Plotly chart reports clicks or a lasso, never both, and no clicks in 3D.
 
+const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+
+// Later labels matter more. One that they would cover is hidden until zooming makes room for it.
+function hideCoveredLabels(plot) {
+  const labels = [...plot.querySelectorAll(".annotation")].filter((label) => label.textContent);
+  const boxes = labels.map((label) => [label, label.getBoundingClientRect()]);
+  const shown = [];
+  for (const [label, box] of boxes.sort(([a], [b]) => b.dataset.index - a.dataset.index)) {
+    const covered = shown.some((other) => overlap(box, other));
+    label.style.visibility = covered ? "hidden" : "";
+    if (!covered) shown.push(box);
+  }
+}
+
 export default function ({ data, parentElement, setTriggerValue }) {
   window.mapLibrary ??= new Promise((loaded, onerror) => {
     const onload = () => loaded(window.Plotly);
@@ -23,7 +37,9 @@ export default function ({ data, parentElement, setTriggerValue }) {
     layout.modebar = { bgcolor: "transparent", color: "#8B929C", activecolor: color };
     const cloud = plot.cloudTraces.map((trace) => ({ ...trace, opacity, selectedpoints: null }));
     await Plotly.react(plot, [...cloud, ...traces], layout, data.config);
+    hideCoveredLabels(plot);
     if (!isNew) return;
+    for (const event of ["plotly_afterplot", "plotly_relayout"]) plot.on(event, () => hideCoveredLabels(plot));
     plot.on("plotly_click", (event) => plot.send(false, event.points.slice(0, 1)));
     plot.on("plotly_selected", (event) => (event?.lassoPoints || event?.range) && plot.send(true, event.points));
     new ResizeObserver(() => plot.offsetWidth && Plotly.Plots.resize(plot)).observe(plot);

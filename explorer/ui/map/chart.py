@@ -77,9 +77,9 @@ def _overlay(sheet: Sheet, overlay: Overlay, selects: bool) -> dict[str, Any]:
     def note(text: str, point: list[float], **more: Any) -> dict[str, Any]:
         return {"text": text, **dict(zip("xyz", point, strict=False)), "showarrow": False, "font": {"size": 12}} | more
 
-    notes = [note(f"<b>{chart_text(name)}</b>", point, bgcolor=paper) for name, point in sheet.regions]
-    if is_flat and not is_busy:
-        notes += [note(chart_text(name), sheet.points[at], yshift=10, font={"size": 11}) for name, at in sheet.labelled]
+    landmarks = reversed(sheet.labelled if is_flat and not is_busy else [])
+    notes = [note(chart_text(name), sheet.points[at], yshift=10, font={"size": 11}) for name, at in landmarks]
+    notes += [note(f"<b>{chart_text(name)}</b>", point, bgcolor=paper) for name, point in sheet.regions]
     for at in (at for layer in layers if layer.labelled for at in layer.places):
         label = f"<b>{chart_text(sheet.names[at])}</b>"
         notes.append(
