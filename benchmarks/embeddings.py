@@ -4,6 +4,8 @@ import json
 import sys
 import tempfile
 import tomllib
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -63,11 +65,11 @@ def compare(name):
     for budget, ranked in ((PYKEEN[name]["epochs"] // 4, asked.take(np.s_[:1])), (PYKEEN[name]["epochs"], asked)):
         theirs, their_ranks, seconds = run_pykeen(PYKEEN[name] | {"epochs": budget}, split, ranked)
         goal = mrr(theirs, split.valid)
-        for epochs in range(1, TransE.Settings().epochs + 1):
-            ours, took = timed(lambda epochs=epochs: TransE(epochs=epochs).fit(split.train))
+        for epochs, preset in product(range(1, TransE.Settings().epochs + 1), ("default", "fast")):
+            ours, took = timed(partial(TransE(preset=preset, epochs=epochs).fit, split.train))
             if mrr(ours, split.valid) >= goal:
                 break
-        both = [budget, mrr(theirs, split.test), seconds["train"], epochs, mrr(ours, split.test), took]
+        both = [budget, mrr(theirs, split.test), seconds["train"], f"{epochs}, `{preset}`", mrr(ours, split.test), took]
         training.append([name, *both, seconds["train"] / took])
 
     (_, ranks), ranking = timed(lambda: Ranker(asked, [split.train, split.valid, split.test]).ranks(theirs))
@@ -81,7 +83,7 @@ def compare(name):
 
 if __name__ == "__main__":
     training, ranking, accuracy = zip(*map(compare, sys.argv[1:] or GRAPHS), strict=True)
-    columns = ["Graph", "PyKEEN's epochs", "MRR", "Seconds", "Our epochs", "MRR", "Seconds", "Times sooner"]
+    columns = ["Graph", "PyKEEN's epochs", "MRR", "Seconds", "Our epochs and preset", "MRR", "Seconds", "Times sooner"]
     print_table("Training to PyKEEN's validation MRR", columns, [row for rows in training for row in rows])
     columns = ["Graph", "Facts", "PyKEEN, s", "Ours, s", "Times faster", "Equal ranks", "Largest difference"]
     print_table("Filtered ranking with PyKEEN's vectors", columns, ranking)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import subprocess
 import sys
 import sysconfig
@@ -12,6 +13,7 @@ from typing import Any
 from filelock import FileLock
 
 from benchmarks.common import CACHE, ROOT
+from models.backend import TORCH_DEFAULTS
 
 
 def peer_python(name: str) -> Path:
@@ -36,5 +38,8 @@ def peer_python(name: str) -> Path:
 def run_peer(name: str, module: str, *arguments: object) -> Any:
     """Runs a module of this repository in a peer's environment, and reads the last line that it prints as JSON."""
     command = [peer_python(name), "-m", module, *map(str, arguments)]
-    printed = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout
+    # PyKEEN trains faster without our defaults for torch, and RecBole with them. Each gets what suits it.
+    unset = TORCH_DEFAULTS if name == "pykeen" else {}
+    environment = {variable: value for variable, value in os.environ.items() if variable not in unset}
+    printed = subprocess.run(command, cwd=ROOT, env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout
     return json.loads(printed.splitlines()[-1])

@@ -77,7 +77,7 @@ def main(count: int = 20, seconds: int = 300) -> None:
         for visitor in visitors:
             visitor.arrive(f"{url}/Recommend?dataset={info.name}&run={run.id}")
         job = training.start(info, Request.of("kg-bpr", {"epochs": 2000}))
-        started, seen, rows = time.monotonic(), 0, []
+        started, seen, rows, busy_before = time.monotonic(), 0, [], sum(app.cpu_times()[:2])
         for fifth in range(1, 6):
             while time.monotonic() - started < fifth * seconds / 5:
                 moves = [(visitors[(seen + n) % count], seeded.choice(list(VIEWS))) for n in range(AT_ONCE)]
@@ -86,11 +86,11 @@ def main(count: int = 20, seconds: int = 300) -> None:
                 for visitor, view in moves:
                     visitor.check(view)
                 seen += AT_ONCE
-            rows.append(
-                [round(time.monotonic() - started), seen, app.memory_info().rss / 1e9, jobs.watch(job.id).message]
-            )
+            busy, epochs = sum(app.cpu_times()[:2]) - busy_before, len(jobs.watch(job.id).live["curve"])
+            rows.append([round(time.monotonic() - started), seen, app.memory_info().rss / 1e9, busy, epochs])
         jobs.cancel(job.id)
-    print_table(f"{count} visitors, with no error", ["Seconds", "Pages seen", "The app's memory, GB", "Training"], rows)
+    columns = ["Seconds", "Pages seen", "The app's memory, GB", "Its processor seconds", "Epochs trained"]
+    print_table(f"{count} visitors, with no error", columns, rows)
 
 
 if __name__ == "__main__":

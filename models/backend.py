@@ -8,11 +8,14 @@ from models.errors import ModelError
 
 __all__ = ["functional", "resolve_device", "torch"]
 
-# On Linux, huge pages make torch's large tensors quicker to allocate and to look up in.
-os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
-# By default a thread spins for milliseconds while it waits for the others. When another program has one of the cores,
-# that keeps the awaited thread off the other, and training slows more than tenfold.
-os.environ.setdefault("GOMP_SPINCOUNT", "1000")
+TORCH_DEFAULTS = {
+    # On Linux, huge pages make torch's large tensors quicker to allocate and to look up in.
+    "THP_MEM_ALLOC_ENABLE": "1",
+    # By default a thread spins for milliseconds while it waits for the others. When another program has one of the
+    # cores, that keeps the awaited thread off the other, and training slows more than tenfold.
+    "GOMP_SPINCOUNT": "1000",
+}
+os.environ.update({name: value for name, value in TORCH_DEFAULTS.items() if name not in os.environ})
 
 
 class _OnFirstUse:

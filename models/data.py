@@ -71,6 +71,7 @@ class Interactions:
 
     def take(self, rows: np.ndarray) -> Self:
         """The rows of a mask, or of row numbers that keep the order."""
+        rows = np.flatnonzero(rows) if rows.dtype == bool else rows  # or each column would scan the mask again
         times = None if self.times is None else self.times[rows]
         return replace(self, users=self.users[rows], items=self.items[rows], values=self.values[rows], times=times)
 

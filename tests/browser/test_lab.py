@@ -1,6 +1,7 @@
 """The Train, Compare and Map pages."""
 
 import re
+from itertools import combinations
 
 from playwright.sync_api import expect
 
@@ -23,7 +24,7 @@ def curve_points(tab):
     return tab.evaluate("document.querySelector('.rg-curve polyline[data-name=Now]')?.points.length ?? 0")
 
 
-def test_the_loop_from_slider_to_graph(tab, app, browser):
+def test_the_loop_from_slider_to_graph(tab, app, app_home, browser):
     open_train(tab, app, SLOW)
     nudge(tab, "Dimensions", -1)
     expect(tab).to_have_url(re.compile("dim"))
@@ -63,8 +64,11 @@ def test_the_loop_from_slider_to_graph(tab, app, browser):
     assert sum(key.startswith("Movie:") for key in canvas.labels(tab)) == min(count, 100) > 1
 
     open_page(tab, "Compare")
+    [stored] = app_home.glob(f"datasets/starter/runs/bpr-*{title[-4:]}")
     press(tab, "Delete")
     tab.get_by_role("button", name="for good").click()
+    wait_for(lambda: not stored.exists())
+    settle(tab)
     expect(tab.get_by_test_id("stDataFrame").first).not_to_contain_text("Mine")
 
 
@@ -79,7 +83,7 @@ def test_auto_drops_the_job_that_it_supersedes_and_all_is_as_it_was_left(tab, ap
     tab.get_by_text("fast", exact=True).click()
     expect(tab.locator(".st-key-result h3")).to_have_text(re.compile("^BPR"))
     nudge(tab, "Dimensions", -1)
-    expect(tab.get_by_text(re.compile(r"Dimensions \d+ → \d+\. (Within noise|Better|Worse)"))).to_be_visible()
+    expect(tab.get_by_text(re.compile(r"Dimensions 64 → 50\. (Within noise|Better|Worse)"))).to_be_visible()
     assert stored() == before + 2
     canvas.pick(tab, "User", "73")
     expect(tab).to_have_url(re.compile("user=73"))
@@ -144,6 +148,17 @@ def test_the_map_shows_neighbours_the_arrow_and_a_users_taste(tab, app):
     expect(tab.locator(".hovertext")).to_contain_text(name[-6:])
     tab.mouse.click(x, y)
     expect(tab.locator(".st-key-beside-the-map .rg-row")).to_have_count(10)
+
+    # On so small a map the labels collide: the selected one stays, and none covers another.
+    labels = tab.locator(".st-key-map .annotation")
+    tab.locator(".st-key-map .js-plotly-plot").evaluate("(plot) => (plot.style.width = '160px')")
+    expect(labels.filter(visible=False).first).to_be_attached()
+    expect(labels.last).to_be_visible()
+    tab.wait_for_timeout(300)
+    boxes = labels.filter(visible=True).evaluate_all("(all) => all.map((one) => one.getBoundingClientRect().toJSON())")
+    for a, b in combinations(boxes, 2):
+        assert a["right"] <= b["left"] or b["right"] <= a["left"] or a["bottom"] <= b["top"] or b["bottom"] <= a["top"]
+    tab.locator(".st-key-map .js-plotly-plot").evaluate("(plot) => (plot.style.width = '')")
 
     press(tab, "A user")
     expect(tab.locator(".st-key-map .legend")).to_contain_text("Recommended")
