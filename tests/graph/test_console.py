@@ -51,7 +51,7 @@ class TestOnBothDatabases:
 
     def test_cancel(self, awkward):
         running = RunningQuery(awkward, ENDLESS, "", 10, 80)
-        wait_for(lambda: others_running(awkward))
+        wait_for(lambda: any(query.startswith(ENDLESS[:20]) for query in others_running(awkward)))
         running.cancelled.set()
         running.join()
         assert running.result.cut == "cancelled" and not others_running(awkward)
