@@ -3,6 +3,7 @@
 import socket
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -19,6 +20,7 @@ from tests.graph.test_loading import assert_loaded
 from tests.support import ROOT, free_port, reelgraph, reelgraph_json, wait_for
 
 COUNT = "MATCH (:User)-[r:RATED]->() RETURN count(r)"
+PADDING = {"text": "x" * 50_000}
 
 
 def server():
@@ -30,6 +32,15 @@ def close_server():
     address = server()
     (embedded.folder() / "address.json").unlink()
     wait_for(lambda: not address.process())
+
+
+def test_garbage_does_not_fill_the_heap(awkward):
+    # Each list outlives the young generation, and together they would fill the 2 GB.
+    for _ in range(16):
+        [[size]] = console.query(awkward, "UNWIND range(1, 3000) AS x RETURN size(collect($text + x))", PADDING).rows
+        assert size == 3000
+        time.sleep(0.2)
+    assert server().process().memory_info().rss < 1.4e9
 
 
 def test_it_listens_on_loopback_alone_and_wants_a_password(awkward):
