@@ -81,13 +81,16 @@ def _serve(
 ) -> None:
     import streamlit as st
 
+    from explorer.ui import first_paint
+
     # Passed as overrides, so that a Streamlit configuration in the user's folder cannot loosen them.
     settings = _dotted(tomllib.loads((APP_FOLDER / ".streamlit" / "config.toml").read_text(encoding="utf-8")))
     settings |= {"server.address": address, "server.port": port, "server.headless": True}
     settings |= {"logger.hideWelcomeMessage": True, "logger.level": "warning", **(options or {})}
     reachable_at = LOOPBACK if address == "0.0.0.0" else address
     threading.Thread(target=_announce, args=(reachable_at, port, lines, urls, open_browser), daemon=True).start()
-    st.App(APP_FOLDER / "streamlit_app.py", middleware=middleware).run(config=settings)
+    routes = first_paint.routes([script.stem for script in (APP_FOLDER / "pages").glob("*.py")])
+    st.App(APP_FOLDER / "streamlit_app.py", routes=routes, middleware=middleware).run(config=settings)
 
 
 def _announce(address: str, port: int, lines: list[str], urls: list[str], open_browser: bool) -> None:

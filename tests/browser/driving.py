@@ -1,6 +1,7 @@
 """Driving the app in Chromium, for tests, benchmarks and screenshots."""
 
 import os
+import re
 import shutil
 from contextlib import contextmanager
 
@@ -32,6 +33,8 @@ def new_tab(browser, width=1280, height=720, scheme="light"):
 def settle(tab):
     """Waits until the page's script has run, and checks that it showed no traceback."""
     tab.locator(".st-key-navigation").wait_for(state="attached")
+    # Under `streamlit run` the style sheet comes late, and moves everything.
+    expect(tab.get_by_test_id("stMainBlockContainer")).to_have_css("padding-top", re.compile(r"^(?!96px)"))
     tab.wait_for_timeout(150)
     tab.locator('[data-testid="stApp"][data-test-script-state="notRunning"]').wait_for()
     assert not tab.get_by_test_id("stException").all_inner_texts()

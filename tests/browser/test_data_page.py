@@ -1,5 +1,6 @@
 import io
 import random
+import re
 import zipfile
 
 import pytest
@@ -9,7 +10,7 @@ from explorer.actions.access import VIEW_ONLY_VARIABLE
 from tests.browser.driving import open_page, settle
 from tests.data.samples import ML_1M, zipped
 from tests.data.services import KEY, FakeServices, serving
-from tests.support import running_app
+from tests.support import launched, running_app
 
 
 @pytest.fixture(scope="module")
@@ -68,6 +69,29 @@ def fill(tab, label, text):
     tab.get_by_role("textbox", name=label, exact=True).fill(text)
     tab.keyboard.press("Tab")
     settle(tab)
+
+
+def test_nothing_jumps_from_under_the_mouse_on_a_first_visit(tab, tmp_path):
+    tab.add_init_script(
+        """window.heights = new Set();
+        (function note() {
+          const first = document.querySelector('[role=tab]');
+          if (first) heights.add(Math.round(first.getBoundingClientRect().y));
+          requestAnimationFrame(note);
+        })()"""
+    )
+    held = []
+    tab.route(re.compile(r"/static/js/(Html|PageLink)\."), lambda route: held.append(route))
+    with launched(tmp_path) as (url, _):
+        tab.goto(f"{url}/Data")
+        tab.get_by_text("Import report").wait_for()
+        tab.wait_for_timeout(200)
+        assert len(held) == 2
+        for route in held:
+            route.continue_()
+        tab.get_by_role("link", name="Cypher").wait_for()
+        settle(tab)
+        assert tab.evaluate("heights.size") == 1
 
 
 def test_from_two_uploads_to_an_explained_list(tab, own_app):
