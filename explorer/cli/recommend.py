@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from explorer.cli.common import DatasetOption, JsonOption, err, out, print_json, progress_bar
+from explorer.cli.common import DatasetOption, JsonOption, err, harmless, out, print_json, progress_bar
 from explorer.errors import UserError
 
 if TYPE_CHECKING:
@@ -110,4 +110,4 @@ def _print(lists: dict[str | None, list[dict[str, Any]]], count: int) -> None:
                 lines += ["        " + " – ".join(node["name"] for node in path) for path in reason["paths"]]
         if len(items) < count:
             lines.append(f"      Only {len(items)} are left to choose from.")
-    print("\n".join(lines))
+    print(harmless("\n".join(lines)))

@@ -9,6 +9,7 @@ import pytest
 
 from explorer.actions import training
 from explorer.data import store
+from tests.app.samples import import_tables, two_camps
 from tests.support import ROOT, launched, reelgraph, reelgraph_json
 
 
@@ -92,6 +93,21 @@ def test_doctor_finds_a_damaged_run(home):
     checks = {check["name"]: check["ok"] for check in json.loads(result.stdout)["checks"]}
     assert result.returncode == 1
     assert checks == {"versions": True, "device": True, "workspace": True, "dataset starter": False, "database": True}
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
+def test_any_title_reaches_a_pipe_whole_and_as_text(home, tmp_path, encoding):
+    info = import_tables(tmp_path, "Фильмы", **two_camps(["七人の侍 \x1b]0;x\x07\x9b2J"]))
+    training.train(info, "popular")
+    (ids := tmp_path / "ids.txt").write_text("m0\n")
+    for arguments in (
+        ["recommend", "u1", "--among", ids],
+        ["path", "Movie:m0", "Film 4"],
+        ["query", "MATCH (m:Movie {movieId: 'm0'}) RETURN m.title"],
+    ):
+        result = reelgraph(*arguments, env={"PYTHONIOENCODING": encoding})
+        assert r"七人の侍 \x1b]0;x\x07\x9b2J" in result.stdout, result.stderr
+    assert "Фильмы" in reelgraph("runs", "--dataset", "nope", env={"PYTHONIOENCODING": encoding}).stderr
 
 
 def test_a_taken_port_is_reported(home):
