@@ -52,7 +52,7 @@ def run_recommender(
     if split.protocol == "cold-items" and not model.abilities.new_items:
         model.notes.append("This model cannot tell unrated items apart, so its order among them is chance.")
     if fallen := test.counts.get("fallback_users"):
-        model.notes.append(f"{fallen:,} test users were given the most popular items: the model knows nothing of them.")
+        model.notes.append(f"The model knows nothing of {fallen:,} of the test users, and gave them popular items.")
     _note_sample(model, test.counts, "users")
     return RecommenderResult(model, valid, test, curve, seconds)
 

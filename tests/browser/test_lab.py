@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.browser import canvas, driving
 from tests.browser.driving import choose, lasso, nudge, open_page, press, settle, slider
-from tests.support import wait_for, workers_of
+from tests.support import reelgraph_json, running_app, wait_for, workers_of
 
 SLOW = "model=bpr&bpr=" + '{"epochs":2000}'
 
@@ -110,6 +110,14 @@ def test_a_killed_worker_and_a_cancel_are_reported(tab, app, app_home):
     expect(tab.get_by_text("Cancelled. Nothing was stored.")).to_be_visible()
 
 
+def test_a_lone_run_is_charted_on_an_axis_of_possible_values(tab, tmp_path):
+    reelgraph_json("train", "popular", env={"REELGRAPH_HOME": str(tmp_path)})
+    with running_app(tmp_path) as url:
+        tab.goto(f"{url}/Compare")
+        plot = tab.locator(".js-plotly-plot").filter(has_text="Accuracy against coverage")
+        assert plot.evaluate("({ _fullLayout: { xaxis, yaxis } }) => [xaxis.range, yaxis.range]") == [[0, 1], [0, 1]]
+
+
 def test_the_graph_study_a_sweep_and_a_refit(tab, app):
     open_train(tab, app, "model=kg-bpr&kg-bpr=" + '{"epochs":4}')
     open_page(tab, "Compare")
@@ -136,6 +144,8 @@ def test_the_map_shows_neighbours_the_arrow_and_a_users_taste(tab, app):
     open_train(tab, app)
     open_page(tab, "Map")
     expect(tab.get_by_text(re.compile("UMAP of"))).to_be_visible(timeout=300_000)
+    toolbar, area = (tab.locator(f".st-key-map .{part}").bounding_box() for part in ("modebar", "nsewdrag"))
+    assert toolbar["y"] + toolbar["height"] <= area["y"]
     x, y, name = tab.locator(".st-key-map .js-plotly-plot").evaluate(
         """(plot) => {
             const { xaxis, yaxis } = plot._fullLayout, trace = plot._fullData[0], box = plot.getBoundingClientRect();

@@ -73,7 +73,7 @@ def test_a_picked_user_reaches_the_list_the_address_and_an_open_report(tab, ask)
     changed_titles(tab, first)
     expect(tab).to_have_url(re.compile("user=73"))
     tab.get_by_text("Report and export").click()
-    users = tab.get_by_test_id("stMultiSelect").filter(has_text="Users").first
+    users = tab.get_by_test_id("stMultiSelect").filter(has_text="Users", visible=True)
     expect(users).to_contain_text("73")
     canvas.pick(tab, "User", "15")
     expect(users).to_contain_text("15")

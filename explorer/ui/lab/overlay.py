@@ -18,18 +18,19 @@ def show_charts(info: DatasetInfo, board: list[Run], overlaid: list[Run]) -> Non
     metric = metric_name(board[0].request.main_metric)
     part = "valid" if board[0].score("valid") is not None else "test"
     scored = [run for run in board if run.score(part) is not None]
+    scores = [run.score(part) or 0 for run in scored]
 
-    def against(title: str, x: str, values: list[float], **axis: object) -> None:
+    def against(title: str, x: str, values: list[float], axis: dict[str, object]) -> None:
         trace = {
             "type": "scatter",
             "mode": "markers",
             "x": values,
-            "y": [run.score(part) for run in scored],
+            "y": scores,
             "text": [chart_text(run.title) for run in scored],
             "hovertemplate": "%{text}<br>%{y:.3f}<extra></extra>",
             "marker": {"size": 12, "color": [colours.get(run.id, MUTED) for run in scored]},
         }
-        charts.show([trace], key=title, title=title, x=x, y=metric, xaxis=axis)
+        charts.show([trace], key=title, title=title, x=x, y=metric, xaxis=axis, yaxis=_axis_of_shares(scores))
 
     def bars(name: str, title: str, x: str, y: str) -> None:
         traces = [
@@ -54,16 +55,23 @@ def show_charts(info: DatasetInfo, board: list[Run], overlaid: list[Run]) -> Non
     if scored:
         with next(cells):
             seconds = [max(run.seconds["train"], 0.001) for run in scored]
-            against("Accuracy against time", "Seconds of training", seconds, type="log", dtick="D2")
+            axis: dict[str, object] = {"type": "log", "dtick": "D2", "tickformat": "~g"}
+            against("Accuracy against time", "Seconds of training", seconds, axis)
     if scored and not board[0].request.is_embedding:
         item, user = info.ontology.item.noun, info.ontology.user.noun
         with next(cells):
             coverage = [run.metrics[part]["coverage@10"] for run in scored]
-            against("Accuracy against coverage", "Share of the catalogue in anyone's list", coverage, tickformat=".0%")
+            axis = _axis_of_shares(coverage) | {"tickformat": ".0%"}
+            against("Accuracy against coverage", "Share of the catalogue in anyone's list", coverage, axis)
         with next(cells):
             bars("activity", f"Accuracy by {user} activity", f"Ratings by the {user} in training", "Test NDCG@10")
         with next(cells):
             bars("popularity", f"Accuracy by {item} popularity", f"Ratings of the {item} in training", "Test recall@10")
+
+
+def _axis_of_shares(values: list[float]) -> dict[str, object]:
+    """Around a single value Plotly would run from one below it to one above."""
+    return {"range": [0, 1]} if len(set(values)) == 1 else {}
 
 
 def _line(run: Run, field: str, colour: str) -> dict[str, object]:

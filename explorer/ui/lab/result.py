@@ -71,7 +71,7 @@ def _facts(info: DatasetInfo, run: Run, part: str) -> list[str]:
     if run.kept_epoch and run.curve:
         facts.append(f"{'Stopped early. ' * run.stopped}Kept epoch {run.kept_epoch} of {len(run.curve)}.")
     if skipped := sum(count for name, count in run.counts["test"].items() if name.startswith("skipped")):
-        facts.append(f"{skipped:,} test rows were skipped, since training never saw one of their two ends.")
+        facts.append(f"Skipped {skipped:,} of the test rows, since training never saw one of their two ends.")
     if run.version != info.version:
         facts.append("Trained on older data.")
     return facts + run.notes

@@ -18,6 +18,7 @@ from explorer.ui.theme import MUTED, PALETTE, is_dark, kind_colours
 
 SCALE_TITLES = {"decade": "Decade", "rating": "Mean rating", "popularity": "Popularity"}
 KEY = "map"
+TOOLBAR_HEIGHT = 34
 Trace = dict[str, Any]
 
 
@@ -100,7 +101,7 @@ def _overlay(sheet: Sheet, overlay: Overlay, selects: bool) -> dict[str, Any]:
             notes.append(note("", tip, showarrow=True, arrowhead=2, arrowwidth=2.5, arrowcolor=ink, **tail))
     axes = {f"{axis}axis": {"visible": False} for axis in "xyz"[: len(sheet.points[0])]} | {"annotations": notes}
     layout: dict[str, Any] = {
-        "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
+        "margin": {"l": 0, "r": 0, "t": TOOLBAR_HEIGHT if selects else 0, "b": 0},
         "legend": {"orientation": "h", "y": 0, "yanchor": "top", "itemsizing": "constant"},
         "showlegend": True,
         "paper_bgcolor": "rgba(0,0,0,0)",
