@@ -4,7 +4,6 @@ import importlib
 import io
 import sys
 from collections.abc import Callable
-from typing import cast
 
 import typer
 
@@ -32,7 +31,8 @@ def run(default: Callable[..., None]) -> None:
     """`default` is what the bare `reelgraph` does."""
     for stream in (sys.stdout, sys.stderr):
         # On Windows a pipe or a file would get the local code page, which lacks most of the world's titles.
-        cast(io.TextIOWrapper, stream).reconfigure(encoding="utf-8", errors="backslashreplace")
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback(invoke_without_command=True)(default)
     for name in COMMANDS:
