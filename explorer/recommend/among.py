@@ -2,26 +2,42 @@
 
 import re
 
-from explorer.data import tables
+import pandas as pd
+
+from explorer.data import columns, tables, values
 from explorer.data.dataset import Dataset
 from explorer.errors import UserError
 
-_ID_COLUMN = re.compile(r"(movie|film|item|book)?[ _-]?id", re.IGNORECASE)
-
 
 def read_item_ids(dataset: Dataset, name: str, content: bytes) -> tuple[str, ...]:
-    known = set(dataset.items["id"])
-    lines = [line.strip() for line in tables.to_utf8(name, content).decode("utf-8-sig").splitlines()]
-    rows = [[line] if line in known else [cell.strip(' "') for cell in re.split(r"[,;\t|]", line)] for line in lines]
-    header = next((at for at, row in enumerate(rows) if any(map(_ID_COLUMN.fullmatch, row))), None)
-    if header is None:
-        cells = [(at, cell) for at, row in enumerate(rows) for cell in row]
+    known, table = set(dataset.items["id"]), tables.read_table(name, content)
+    if column := _id_column(table, known):
+        if len(table.misshapen):
+            raise UserError(f"{name}, line {table.misshapen[0]}: expected {len(table.header)} fields.")
+        cells = table.rows[column]
+    elif table.separator is None:
+        raise UserError(f"{name} has no column of ids. Call it “id”.")
     else:
-        column = next(at for at, cell in enumerate(rows[header]) if _ID_COLUMN.fullmatch(cell))
-        cells = [(at, row[column]) for at, row in enumerate(rows) if at > header and column < len(row)]
-    for at, cell in cells:
-        if cell and cell not in known:
-            raise UserError(f"{name}, line {at + 1}: no {dataset.ontology.item.noun} has the id '{cell[:60]}'.")
-    if ids := tuple(dict.fromkeys(cell for _, cell in cells if cell)):
-        return ids
-    raise UserError(f"{name} holds no ids. Write one on each line.")
+        cells = _bare_list(tables.to_utf8(name, content).decode("utf-8-sig"), known)
+    ids = cells.where(cells.isin(known), values.ids(cells, name).array)
+    ids = ids[ids != ""]
+    if len(unknown := ids[~ids.isin(known)]):
+        line, id_ = unknown.index[0], unknown.iloc[0]
+        raise UserError(f"{name}, line {line}: no {dataset.ontology.item.noun} has the id '{id_[:60]}'.")
+    if ids.empty:
+        raise UserError(f"{name} holds no ids. Write one on each line.")
+    return tuple(ids.unique())
+
+
+def _id_column(table: tables.Table, known: set[str]) -> str | None:
+    """Of the columns named like an item's id, the one that holds this dataset's: a table can have IMDb's too."""
+    by_name = {columns.plain(column): column for column in table.header if column not in known}
+    named = [by_name[usual] for usual in columns.FIELDS["items"]["id"] if usual in by_name]
+    return max(named, key=lambda column: table.rows[column].isin(known).sum(), default=None)
+
+
+def _bare_list(text: str, known: set[str]) -> pd.Series:
+    """Indexed by line number. A line can hold several ids."""
+    lines = [line.strip() for line in text.splitlines()]
+    rows = [[line] if line in known else [cell.strip(' "') for cell in re.split(r"[,;\t|]", line)] for line in lines]
+    return pd.Series(rows, index=range(1, len(rows) + 1)).explode().astype("str")

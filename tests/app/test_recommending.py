@@ -208,12 +208,42 @@ def test_titles_stay_text_in_reports_and_files(camps):
         "m1, m2",
         "Our picks\nTitle;Movie ID\nx;m1\n;\ny;m2\n",
         '"movieId"\n"m1"\n"m2"',
+        "Our picks\n\nid\nm1\nm2\n",
+        'title,genres,movieId\n"Matrix, The",Action|Sci-Fi,m1\n"Up, m3, m4",Family,m2\n',
+        "imdbId,id\ntt01,m1\ntt02,m2\n",
+        "id\tnote\nm1\tgood; short\nm2\t\n",
     ],
 )
 def test_a_file_of_ids_as_people_save_it(camps, content):
     assert read_item_ids(store.load(camps), "ids.csv", content.encode()) == ("m1", "m2")
 
 
-def test_an_unknown_id_is_named_with_its_line(camps):
-    with pytest.raises(UserError, match=r"ids.txt, line 2: no film has the id 'm99'"):
-        read_item_ids(store.load(camps), "ids.txt", b"m1\nm99\n")
+@pytest.mark.parametrize("content", [b"1214.0\n2571.0", b"1214.0, 2571.0", b"title,id\nAlien,1214.0\nMatrix,2571.0"])
+def test_ids_that_a_number_format_has_touched(starter, content):
+    assert read_item_ids(store.load(starter), "ids.csv", content) == ("1214", "2571")
+
+
+def test_an_id_that_reads_like_a_header_is_kept(tmp_path):
+    films = [(word, word, 2000, "Drama") for word in ("book", "cat")]
+    words = import_tables(tmp_path, "words", [("u1", "book", 5, 1), ("u1", "cat", 4, 2)], films)
+    assert read_item_ids(store.load(words), "ids.txt", b"book\ncat\n") == ("book", "cat")
+
+
+def test_the_lists_that_reelgraph_writes_are_a_file_of_ids(camps):
+    lists = pd.DataFrame({"user": "u1", "rank": [1, 2], "item": ["m1", "m2"], "title": "Matrix, The"})
+    for suffix in (".csv", ".parquet"):
+        assert read_item_ids(store.load(camps), f"x{suffix}", recommending.as_file(lists, suffix)) == ("m1", "m2")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"m1\nm99\n", "ids.txt, line 2: no film has the id 'm99'"),
+        (b"title,id\nx,m1\n\ny,m99\n", "ids.txt, line 4: no film has the id 'm99'"),
+        (b"title,id\nx,m1\ny,m2\nMatrix, The,m3\n", "ids.txt, line 4: expected 2 fields"),
+        (b" , \n", "ids.txt (holds no ids|is empty)"),
+    ],
+)
+def test_a_mistake_in_a_file_of_ids_is_named_with_its_line(camps, content, message):
+    with pytest.raises(UserError, match=message):
+        read_item_ids(store.load(camps), "ids.txt", content)
