@@ -52,7 +52,7 @@ def run_recommender(
     if split.protocol == "cold-items" and not model.abilities.new_items:
         model.notes.append("This model cannot tell unrated items apart, so its order among them is chance.")
     if fallen := test.counts.get("fallback_users"):
-        model.notes.append(f"The model knows nothing of {fallen:,} of the test users, and gave them popular items.")
+        model.notes.append(f"Knowing nothing of {fallen:,} of the test users, it gave them the most popular items.")
     _note_sample(model, test.counts, "users")
     return RecommenderResult(model, valid, test, curve, seconds)
 
