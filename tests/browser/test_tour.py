@@ -36,6 +36,7 @@ def walk_the_tour(tab, url, fewer_epochs=4):
     expect(tab.get_by_text(re.compile(r"About \d+ s"))).to_be_visible()
     press(tab, "Train")
     expect(tab.get_by_text(re.compile(r"Against KG-BPR \w+: Epochs \d+ → \d+"))).to_be_visible()
+    settle(tab)  # on a busy machine, a click during a redraw is on rare occasions lost
     title = tab.locator(".st-key-result h3").inner_text()
 
     press(tab, "Its lists")
