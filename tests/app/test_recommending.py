@@ -206,6 +206,8 @@ def test_titles_stay_text_in_reports_and_files(camps):
         "m1\nm2\n",
         "\ufeffm1\r\n\r\n m2 \r\n",
         "m1, m2",
+        pytest.param("\n" + ",".join(["m1", "m2"] * 1500), id="one long line"),
+        pytest.param("m1,m2\n" * 2 + "m1\n" * 1500, id="uneven lines"),
         "Our picks\nTitle;Movie ID\nx;m1\n;\ny;m2\n",
         '"movieId"\n"m1"\n"m2"',
         "Our picks\n\nid\nm1\nm2\n",
